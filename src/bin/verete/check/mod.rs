@@ -1,0 +1,12 @@
+//! `verete check`.
+
+use crate::console::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {}
+    }
+}

@@ -1,0 +1,12 @@
+//! `verete lsp`.
+
+use crate::console::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        match self {}
+    }
+}

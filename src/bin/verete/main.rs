@@ -1,0 +1,40 @@
+//! The `verete` command: arguments, files and exit codes around the library.
+
+mod check;
+mod console;
+mod lsp;
+mod net;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use console::{Exit, Outcome};
+
+/// A production-rule engine for DRL that verifies rules as they load.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Check(check::Command),
+    #[command(flatten)]
+    Net(net::Command),
+    #[command(flatten)]
+    Lsp(lsp::Command),
+}
+
+fn main() -> ExitCode {
+    let outcome: Outcome = match Arguments::parse().command {
+        Command::Check(command) => command.run(),
+        Command::Net(command) => command.run(),
+        Command::Lsp(command) => command.run(),
+    };
+    let exit: Exit = outcome.unwrap_or_else(console::Failure::report);
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,181 @@
+//! Typed expressions.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::{FunctionId, GlobalId, VarId};
+use crate::diag::Span;
+use crate::library::Builtin;
+use crate::value::{Comparison, Date, DateTime, Decimal, FieldId, Operator, Type, TypeId};
+
+/// An expression. Equality and hashing ignore where it was written.
+#[derive(Clone, Debug)]
+pub(crate) struct Expr {
+    pub(crate) kind: ExprKind,
+    pub(crate) ty: Type,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum ExprKind {
+    Literal(Literal),
+    Var(VarId),
+    Global(GlobalId),
+    /// A field of a record, however it was spelt. Fails on null.
+    Field(Box<Expr>, FieldId),
+    /// Picks one of the expressions by an enum constant's place: a field of the enum. Fails on null.
+    Select(Box<Expr>, Vec<Expr>),
+    /// Converts among primitives, their boxes, `Number` and `BigDecimal`, to the expression's type, as a Java cast
+    /// would. Null fails if that type is primitive, and otherwise stays null.
+    Convert(Box<Expr>),
+    /// Fails unless the operand is null or an instance of the expression's type.
+    Cast(Box<Expr>),
+    InstanceOf(Box<Expr>, Type),
+    Negate(Box<Expr>),
+    /// Both operands have the expression's type: `int`, `long`, `float`, `double`, `BigDecimal` or `boolean`.
+    Arithmetic(Operator, Box<Expr>, Box<Expr>),
+    /// Compares by value, as constraints do. Null equals only null, NaN nothing, and neither has an order; numbers of
+    /// any kinds compare by magnitude, and other objects by `equals`. Numeric operands have one type, boxing aside.
+    Compare(Comparison, Box<Expr>, Box<Expr>),
+    /// Java's `==` on references.
+    Same(Box<Expr>, Box<Expr>),
+    Not(Box<Expr>),
+    /// `&&` over any number of operands.
+    All(Vec<Expr>),
+    /// `||` over any number of operands.
+    Any(Vec<Expr>),
+    Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// Joins the operands' Java string forms.
+    Concat(Vec<Expr>),
+    /// Stores the value, which has the place's type, and yields it.
+    Assign(Place, Box<Expr>),
+    /// Evaluates each in turn, and yields the last. Compound assignment and `i++` use it with made-up variables.
+    Sequence(Vec<Expr>),
+    /// A record with these fields, evaluated in this order, and defaults in the others.
+    New(TypeId, Vec<(FieldId, Expr)>),
+    Library(Builtin, Vec<Expr>),
+    Call(FunctionId, Vec<Expr>),
+    /// A function with the values that it captures.
+    Lambda(FunctionId, Vec<Expr>),
+    /// Has type `void`, and stands only in actions.
+    Effect(Effect, Vec<Expr>),
+}
+
+/// A constant. Floats are kept as bits, so that literals can be hashed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Literal {
+    Null,
+    Bool(bool),
+    Char(u16),
+    Int(i32),
+    Long(i64),
+    Float(u32),
+    Double(u64),
+    /// With its scale, since equal decimals of different scales print differently.
+    Decimal(Decimal, i64),
+    String(Arc<str>),
+    Date(Date),
+    DateTime(DateTime),
+    Enum(TypeId, u32),
+}
+
+/// What can be assigned to. Setters are assignments to fields.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Place {
+    Var(VarId),
+    Field(Box<Expr>, FieldId),
+}
+
+/// A request to the engine, with one operand unless noted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Effect {
+    Insert,
+    InsertLogical,
+    Delete,
+    SetFocus,
+    /// No operand.
+    Halt,
+}
+
+impl PartialEq for Expr {
+    fn eq(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.ty == other.ty
+    }
+}
+
+impl Eq for Expr {}
+
+impl Hash for Expr {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.kind.hash(state);
+    }
+}
+
+/// The body of `operands` and `operands_mut`, which differ only in how they borrow.
+macro_rules! for_each_operand {
+    ($kind:expr, $visit:ident, $iter:ident) => {
+        match $kind {
+            ExprKind::Literal(_) | ExprKind::Var(_) | ExprKind::Global(_) => {}
+            ExprKind::Field(operand, _)
+            | ExprKind::Convert(operand)
+            | ExprKind::Cast(operand)
+            | ExprKind::InstanceOf(operand, _)
+            | ExprKind::Negate(operand)
+            | ExprKind::Not(operand)
+            | ExprKind::Assign(Place::Var(_), operand) => $visit(operand),
+            ExprKind::Arithmetic(_, left, right)
+            | ExprKind::Compare(_, left, right)
+            | ExprKind::Same(left, right)
+            | ExprKind::Assign(Place::Field(left, _), right) => {
+                $visit(left);
+                $visit(right);
+            }
+            ExprKind::Conditional(test, yes, no) => {
+                $visit(test);
+                $visit(yes);
+                $visit(no);
+            }
+            ExprKind::Select(constant, choices) => {
+                $visit(constant);
+                choices.$iter().for_each($visit);
+            }
+            ExprKind::New(_, fields) => fields.$iter().for_each(|(_, value)| $visit(value)),
+            ExprKind::All(operands)
+            | ExprKind::Any(operands)
+            | ExprKind::Concat(operands)
+            | ExprKind::Sequence(operands)
+            | ExprKind::Library(_, operands)
+            | ExprKind::Call(_, operands)
+            | ExprKind::Lambda(_, operands)
+            | ExprKind::Effect(_, operands) => operands.$iter().for_each($visit),
+        }
+    };
+}
+
+impl Expr {
+    pub(crate) fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
+        Self { kind, ty, span }
+    }
+
+    /// Visits the direct operands in the order in which they are evaluated.
+    pub(crate) fn operands<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
+        for_each_operand!(&self.kind, visit, iter);
+    }
+
+    pub(crate) fn operands_mut(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        for_each_operand!(&mut self.kind, visit, iter_mut);
+    }
+
+    /// Visits the expression and all within it, outermost first.
+    pub(crate) fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
+        visit(self);
+        self.operands(&mut |operand| operand.walk(visit));
+    }
+
+    /// Whether the expression or any within it passes the test.
+    pub(crate) fn contains(&self, mut test: impl FnMut(&Self) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |expr| found = found || test(expr));
+        found
+    }
+}

@@ -1,0 +1,14 @@
+//! The typed tree of a rule base, and the checker that builds it from syntax.
+//!
+//! In the tree every name is resolved, every conversion is explicit and all sugar is gone. It knows nothing of matching.
+
+mod expr;
+mod program;
+mod statement;
+
+pub(crate) use expr::{Effect, Expr, ExprKind, Literal, Place};
+pub(crate) use program::{
+    Aggregate, AggregateKind, Annotation, Argument, Attributes, Condition, Constraint, Function, FunctionId, Global,
+    GlobalId, Pattern, PatternSource, Program, Query, QueryId, Rule, Salience, VarId, Variable, Watch,
+};
+pub(crate) use statement::{Case, Changed, Statement};

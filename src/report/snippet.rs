@@ -1,0 +1,56 @@
+//! Messages with their source lines, in the manner of rustc.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+use crate::diag::{Diagnostic, Severity, Sources, Span};
+
+/// Whether text may hold ANSI colour codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Colour {
+    /// Plain text.
+    Never,
+    /// Text for a terminal.
+    Always,
+}
+
+/// Renders a diagnostic with the lines that it points to. The text ends without a line end.
+pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, colour: Colour) -> String {
+    let level = match diagnostic.severity {
+        Severity::Note => Level::NOTE,
+        Severity::Warning => Level::WARNING,
+        Severity::Error => Level::ERROR,
+    };
+    let mut group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code)).element(snippet(
+        sources,
+        diagnostic.span,
+        AnnotationKind::Primary,
+        None,
+    ));
+    for label in &diagnostic.related {
+        group = group.element(snippet(sources, label.span, AnnotationKind::Context, Some(&label.text)));
+    }
+    let group = group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
+    match colour {
+        Colour::Never => Renderer::plain(),
+        Colour::Always => Renderer::styled(),
+    }
+    .render(&[group])
+}
+
+/// Hands the renderer only the lines of the span, since it would scan the whole file for each message.
+fn snippet<'a>(
+    sources: &'a Sources,
+    span: Span,
+    kind: AnnotationKind,
+    label: Option<&'a str>,
+) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+    let source = &sources[span.source()];
+    let [start, end] = [span.bytes().start, span.bytes().end].map(|offset| source.text().floor_char_boundary(offset));
+    let first_line = source.position(start).line;
+    let from = source.line_bytes(first_line).start;
+    let to = source.line_bytes(source.position(end).line).end.max(end);
+    Snippet::source(&source.text()[from..to])
+        .path(source.name())
+        .line_start(first_line)
+        .annotation(kind.span(start - from..end - from).label(label))
+}

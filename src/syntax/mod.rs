@@ -1,0 +1,1 @@
+//! DRL as it is written.

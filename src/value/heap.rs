@@ -1,0 +1,296 @@
+//! A session's records, strings and library objects, and the collector that frees them.
+//!
+//! Objects have Java's reference semantics. The collector marks and sweeps, so it copes with cycles; its caller runs
+//! it only between firings, when no value is held on the native stack.
+
+use std::sync::Arc;
+
+use super::strings::Strings;
+use super::{Fault, FieldId, Limit, Literals, Object, Schema, StrId, TypeId, Value};
+
+slotmap::new_key_type! {
+    /// Names a fact in its session's working memory.
+    pub(crate) struct FactKey;
+}
+
+/// Names an instance of a declared type. It is the place of the header cell, so a field is one load away.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct RecordId(u32);
+
+impl RecordId {
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+}
+
+/// Names a library object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ObjectId(u32);
+
+impl ObjectId {
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+}
+
+/// A record is a header followed by its fields.
+#[derive(Clone, Copy, Debug)]
+enum Cell {
+    Header { ty: TypeId, fact: Option<FactKey> },
+    Field(Value),
+}
+
+const _: () = assert!(size_of::<Cell>() == size_of::<Value>());
+
+/// What the collector has reached, by place.
+struct Marks {
+    strings: Vec<bool>,
+    cells: Vec<bool>,
+    objects: Vec<bool>,
+}
+
+/// The heap of one session.
+#[derive(Debug)]
+pub(crate) struct Heap {
+    schema: Arc<Schema>,
+    strings: Strings,
+    cells: Vec<Cell>,
+    /// Free records, by their number of fields.
+    free_records: Vec<Vec<RecordId>>,
+    objects: Vec<Option<Object>>,
+    free_objects: Vec<ObjectId>,
+    /// In records and objects; strings keep their own count.
+    bytes: usize,
+    collect_at: usize,
+    limit: usize,
+}
+
+impl Heap {
+    /// Short sessions stay below this, and never meet the collector.
+    const FIRST_COLLECTION: usize = 1 << 19;
+
+    pub(crate) fn new(schema: Arc<Schema>, literals: Arc<Literals>) -> Self {
+        Self {
+            schema,
+            strings: Strings::new(literals),
+            cells: Vec::new(),
+            free_records: Vec::new(),
+            objects: Vec::new(),
+            free_objects: Vec::new(),
+            bytes: 0,
+            collect_at: Self::FIRST_COLLECTION,
+            limit: usize::MAX,
+        }
+    }
+
+    pub(crate) fn schema(&self) -> &Arc<Schema> {
+        &self.schema
+    }
+
+    pub(crate) fn string(&mut self, text: &str) -> Value {
+        Value::Str(self.strings.intern(text))
+    }
+
+    #[inline]
+    pub(crate) fn str(&self, id: StrId) -> &str {
+        self.strings.get(id)
+    }
+
+    /// Makes a record. `fields` has a value for each field of the type.
+    #[inline]
+    pub(crate) fn record(&mut self, ty: TypeId, fields: &[Value]) -> RecordId {
+        debug_assert_eq!(fields.len(), self.schema[ty].fields.len());
+        self.bytes += (1 + fields.len()) * size_of::<Cell>();
+        let header = Cell::Header { ty, fact: None };
+        let fields = fields.iter().map(|&value| Cell::Field(value));
+        if let Some(id) = self.free_records.get_mut(fields.len()).and_then(Vec::pop) {
+            self.cells[id.0 as usize] = header;
+            self.cells[id.0 as usize + 1..].iter_mut().zip(fields).for_each(|(cell, field)| *cell = field);
+            return id;
+        }
+        let id = RecordId(self.cells.len() as u32);
+        self.cells.push(header);
+        self.cells.extend(fields);
+        id
+    }
+
+    #[inline]
+    pub(crate) fn field(&self, record: RecordId, field: FieldId) -> Value {
+        match self.cells[record.0 as usize + 1 + field.index()] {
+            Cell::Field(value) => value,
+            Cell::Header { .. } => unreachable!("a field lies inside its record"),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set_field(&mut self, record: RecordId, field: FieldId, value: Value) {
+        self.cells[record.0 as usize + 1 + field.index()] = Cell::Field(value);
+    }
+
+    #[inline]
+    fn header(&self, record: RecordId) -> (TypeId, Option<FactKey>) {
+        match self.cells[record.0 as usize] {
+            Cell::Header { ty, fact } => (ty, fact),
+            Cell::Field(_) => unreachable!("a record starts with its header"),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn type_of(&self, record: RecordId) -> TypeId {
+        self.header(record).0
+    }
+
+    /// The fact that the record is, while it is in working memory.
+    #[inline]
+    pub(crate) fn fact_of(&self, record: RecordId) -> Option<FactKey> {
+        self.header(record).1
+    }
+
+    #[inline]
+    pub(crate) fn set_fact(&mut self, record: RecordId, key: Option<FactKey>) {
+        if let Cell::Header { fact, .. } = &mut self.cells[record.0 as usize] {
+            *fact = key;
+        }
+    }
+
+    pub(crate) fn allocate(&mut self, object: Object) -> Value {
+        self.bytes += size_of::<Object>() + object.bytes();
+        let id = self.free_objects.pop().unwrap_or_else(|| {
+            self.objects.push(None);
+            ObjectId(self.objects.len() as u32 - 1)
+        });
+        self.objects[id.0 as usize] = Some(object);
+        Value::Object(id)
+    }
+
+    #[inline]
+    pub(crate) fn object(&self, id: ObjectId) -> &Object {
+        self.objects[id.0 as usize].as_ref().expect("a reachable object is never freed")
+    }
+
+    /// Code that grows the object calls [`Heap::reserve`] first.
+    #[inline]
+    pub(crate) fn object_mut(&mut self, id: ObjectId) -> &mut Object {
+        self.objects[id.0 as usize].as_mut().expect("a reachable object is never freed")
+    }
+
+    /// The bytes in use, garbage included.
+    #[inline]
+    pub(crate) fn bytes(&self) -> usize {
+        self.bytes + self.strings.bytes()
+    }
+
+    pub(crate) fn set_limit(&mut self, bytes: usize) {
+        self.limit = bytes;
+    }
+
+    /// Fails if `bytes` more would pass the limit. Call it before making a value whose size the rules control.
+    #[inline]
+    pub(crate) fn ensure_room(&self, bytes: usize) -> Result<(), Fault> {
+        if self.bytes().saturating_add(bytes) > self.limit {
+            return Err(Fault::limit(Limit::Memory, format!("the session needs more than {} bytes", self.limit)));
+        }
+        Ok(())
+    }
+
+    /// Accounts for an existing object that is about to grow.
+    #[inline]
+    pub(crate) fn reserve(&mut self, bytes: usize) -> Result<(), Fault> {
+        self.ensure_room(bytes)?;
+        self.bytes += bytes;
+        Ok(())
+    }
+
+    /// Whether the heap has doubled since the last collection.
+    #[inline]
+    pub(crate) fn wants_collection(&self) -> bool {
+        self.bytes() >= self.collect_at
+    }
+
+    /// Frees all that `roots` does not reach.
+    pub(crate) fn collect(&mut self, roots: impl Iterator<Item = Value>) {
+        let mut marks = Marks {
+            strings: vec![false; self.strings.own_places()],
+            cells: vec![false; self.cells.len()],
+            objects: vec![false; self.objects.len()],
+        };
+        let mut reached = Vec::new();
+        for root in roots {
+            reached.push(root);
+            while let Some(value) = reached.pop() {
+                self.mark(value, &mut marks, &mut reached);
+            }
+        }
+        self.strings.sweep(&marks.strings);
+        self.bytes = self.sweep_records(&marks.cells) + self.sweep_objects(&marks.objects);
+        let headroom = self.limit.saturating_sub(self.bytes()) / 2;
+        self.collect_at = self.bytes() + self.bytes().min(headroom).max(Self::FIRST_COLLECTION);
+    }
+
+    fn mark(&self, value: Value, marks: &mut Marks, reached: &mut Vec<Value>) {
+        let mut reach = |held| {
+            if matches!(held, Value::Str(_) | Value::Record(_) | Value::Object(_)) {
+                reached.push(held);
+            }
+        };
+        match value {
+            Value::Str(id) => {
+                if let Some(place) = self.strings.own_place(id) {
+                    marks.strings[place] = true;
+                }
+            }
+            Value::Object(id) if !std::mem::replace(&mut marks.objects[id.0 as usize], true) => {
+                self.object(id).trace(&mut reach);
+            }
+            Value::Record(id) if !std::mem::replace(&mut marks.cells[id.0 as usize], true) => {
+                self.schema[self.type_of(id)].field_ids().for_each(|field| reach(self.field(id, field)));
+            }
+            _ => {}
+        }
+    }
+
+    /// Lists every unmarked record as free, and returns the bytes of the others.
+    fn sweep_records(&mut self, marked: &[bool]) -> usize {
+        self.free_records.iter_mut().for_each(Vec::clear);
+        let (mut place, mut live) = (0, 0);
+        while let Some(Cell::Header { ty, .. }) = self.cells.get(place) {
+            let fields = self.schema[*ty].fields.len();
+            if marked[place] {
+                live += 1 + fields;
+            } else {
+                if self.free_records.len() <= fields {
+                    self.free_records.resize_with(fields + 1, Vec::new);
+                }
+                self.free_records[fields].push(RecordId(place as u32));
+            }
+            place += 1 + fields;
+        }
+        live * size_of::<Cell>()
+    }
+
+    fn sweep_objects(&mut self, marked: &[bool]) -> usize {
+        let mut live = 0;
+        for (place, slot) in self.objects.iter_mut().enumerate() {
+            match slot {
+                Some(object) if marked[place] => live += size_of::<Object>() + object.bytes(),
+                Some(_) => {
+                    *slot = None;
+                    self.free_objects.push(ObjectId(place as u32));
+                }
+                None => {}
+            }
+        }
+        live
+    }
+
+    /// Frees everything, and keeps the buffers.
+    pub(crate) fn clear(&mut self) {
+        self.strings.clear();
+        self.cells.clear();
+        self.free_records.iter_mut().for_each(Vec::clear);
+        self.objects.clear();
+        self.free_objects.clear();
+        self.bytes = 0;
+        self.collect_at = Self::FIRST_COLLECTION;
+    }
+}

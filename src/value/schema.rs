@@ -1,0 +1,148 @@
+//! The declared types of a rule base.
+
+use std::ops::{Index, IndexMut};
+
+use indexmap::IndexMap;
+
+use super::Type;
+use crate::diag::Span;
+
+/// Names a record type or an enum in its [`Schema`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TypeId(u32);
+
+impl TypeId {
+    /// The one-field record that holds a string, a number or a collection while it is a fact.
+    pub(crate) const WRAPPER: Self = Self(0);
+
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A field's place in its record. Inherited fields come first, so it is the same in every subtype.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FieldId(pub(crate) u32);
+
+impl FieldId {
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Field {
+    pub(crate) name: String,
+    pub(crate) ty: Type,
+    /// Whether it is marked `@key`, and so takes part in `equals`.
+    pub(crate) key: bool,
+    pub(crate) span: Option<Span>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Shape {
+    Record,
+    /// The names of the constants.
+    Enum(Vec<String>),
+}
+
+/// A record type or an enum.
+#[derive(Clone, Debug)]
+pub(crate) struct Declaration {
+    /// The name without its package.
+    pub(crate) name: String,
+    pub(crate) shape: Shape,
+    pub(crate) parent: Option<TypeId>,
+    /// Inherited fields, then its own.
+    pub(crate) fields: Vec<Field>,
+    /// Whether every pattern on the type hears every change (`@classReactive`).
+    pub(crate) class_reactive: bool,
+    /// Absent if the engine supplies the type.
+    pub(crate) span: Option<Span>,
+}
+
+impl Declaration {
+    pub(crate) fn new(name: impl Into<String>, shape: Shape) -> Self {
+        Self { name: name.into(), shape, parent: None, fields: Vec::new(), class_reactive: false, span: None }
+    }
+
+    pub(crate) fn field(&self, name: &str) -> Option<FieldId> {
+        self.fields.iter().position(|field| field.name == name).map(|index| FieldId(index as u32))
+    }
+
+    pub(crate) fn field_ids(&self) -> impl Iterator<Item = FieldId> + use<> {
+        (0..self.fields.len() as u32).map(FieldId)
+    }
+
+    /// The names of an enum's constants. A record has none.
+    pub(crate) fn constants(&self) -> &[String] {
+        match &self.shape {
+            Shape::Record => &[],
+            Shape::Enum(constants) => constants,
+        }
+    }
+}
+
+impl Index<FieldId> for Declaration {
+    type Output = Field;
+
+    fn index(&self, id: FieldId) -> &Field {
+        &self.fields[id.index()]
+    }
+}
+
+/// All record types and enums, by qualified name. Inheritance has no cycles.
+#[derive(Clone, Debug)]
+pub(crate) struct Schema {
+    types: IndexMap<String, Declaration>,
+}
+
+impl Default for Schema {
+    fn default() -> Self {
+        let mut wrapper = Declaration::new("<wrapper>", Shape::Record);
+        wrapper.fields.push(Field { name: "value".into(), ty: Type::OBJECT, key: true, span: None });
+        Self { types: IndexMap::from([(wrapper.name.clone(), wrapper)]) }
+    }
+}
+
+impl Schema {
+    /// Adds a type, or fails with the one that has the name already.
+    pub(crate) fn declare(&mut self, qualified_name: String, declaration: Declaration) -> Result<TypeId, TypeId> {
+        match self.qualified(&qualified_name) {
+            Some(existing) => Err(existing),
+            None => Ok(TypeId(self.types.insert_full(qualified_name, declaration).0 as u32)),
+        }
+    }
+
+    pub(crate) fn qualified(&self, qualified_name: &str) -> Option<TypeId> {
+        self.types.get_index_of(qualified_name).map(|index| TypeId(index as u32))
+    }
+
+    /// Every type with its qualified name.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (TypeId, &str, &Declaration)> {
+        (0..).zip(&self.types).map(|(index, (name, declaration))| (TypeId(index), name.as_str(), declaration))
+    }
+
+    /// The type itself, then its parent, and so on.
+    pub(crate) fn ancestry(&self, id: TypeId) -> impl Iterator<Item = TypeId> {
+        std::iter::successors(Some(id), |&id| self[id].parent)
+    }
+
+    pub(crate) fn extends(&self, id: TypeId, ancestor: TypeId) -> bool {
+        self.ancestry(id).any(|id| id == ancestor)
+    }
+}
+
+impl Index<TypeId> for Schema {
+    type Output = Declaration;
+
+    fn index(&self, id: TypeId) -> &Declaration {
+        &self.types[id.index()]
+    }
+}
+
+impl IndexMut<TypeId> for Schema {
+    fn index_mut(&mut self, id: TypeId) -> &mut Declaration {
+        &mut self.types[id.index()]
+    }
+}

@@ -1,10 +1,41 @@
 //! The part of Java's library that rules may use: its signatures for the checker, and its code for the evaluator.
 //!
 //! It knows values and the heap, and nothing of rules or sessions.
+//!
+//! # For the checker
+//!
+//! - Names: [`class`], [`class_names`], [`member_names`].
+//! - Members: [`resolve`] for methods and constructors, [`constant`] for static fields and an array's `length`.
+//!   Enum constants, those of library enums too, are in the schema.
+//! - Types: [`assignable`], [`castable`], [`promote`], [`common_type`], [`element_type`], [`lambda_signature`].
+//! - Operators: [`WordOperator`], [`check_pattern`], [`index`], [`store`], [`array_of`], [`array_filled`].
+//!
+//! A call with lambdas takes two rounds. The first describes them as [`Argument::Lambda`] with no result, and generic
+//! calls such as `Collectors.toList()` as [`Argument::Pending`]; the overload's parameters then say what each must be.
+//! The second round, with the types that they turned out to have, gives the call's exact type.
+
+#[macro_use]
+mod member;
+
+mod catalogue;
+mod comparators;
+mod lists;
+mod maps;
+mod operators;
+mod overloads;
+mod patterns;
+mod typing;
+mod utf16;
 
 use std::hash::{Hash, Hasher};
 
-use crate::value::{Fault, Heap, Type, Value};
+pub(crate) use catalogue::{class, class_names, member_names};
+pub(crate) use operators::{WordOperator, array_filled, array_of, index, store};
+pub(crate) use overloads::{Argument, Callee, Unresolved, constant, resolve};
+pub(crate) use patterns::check_pattern;
+pub(crate) use typing::{LambdaSignature, assignable, castable, common_type, element_type, lambda_signature, promote};
+
+use crate::value::{Fault, Heap, Type, TypeId, Value};
 
 /// What library code may ask of the session that runs it.
 pub(crate) trait Context {
@@ -31,7 +62,8 @@ pub(crate) struct Builtin {
     pub(crate) name: &'static str,
     /// Whether the first argument is a receiver.
     pub(crate) has_receiver: bool,
-    /// Whether it changes no existing object, prints nothing, and gives equal results for equal arguments.
+    /// Whether it changes no existing object, prints nothing, and gives equal results for equal arguments, so long
+    /// as the lambdas that it is given do likewise. The result may be a new mutable object, so it is no constant.
     pub(crate) pure: bool,
     pub(crate) code: Code,
 }
@@ -54,9 +86,13 @@ impl Hash for Builtin {
 #[derive(Clone, Debug)]
 pub(crate) struct Overload {
     pub(crate) builtin: Builtin,
-    /// Without the receiver.
+    /// Without the receiver. The checker converts each argument to its parameter's type.
     pub(crate) parameters: Vec<Type>,
     /// Whether the last parameter stands for any number of arguments, which are passed one by one.
     pub(crate) variadic: bool,
     pub(crate) returns: Type,
+    /// Whether `returns` comes from a type argument, which a raw type can belie: the result then needs a checked cast.
+    pub(crate) needs_cast: bool,
+    /// For an enum's `values` and `valueOf`: constant 0 of this enum goes before the arguments, to name the enum.
+    pub(crate) enum_type: Option<TypeId>,
 }

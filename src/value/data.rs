@@ -51,6 +51,11 @@ impl Record {
         Self { type_name: type_name.into(), fields: Vec::new() }
     }
 
+    /// A record with these fields, whose names differ.
+    pub(crate) fn from_fields(type_name: String, fields: Vec<(String, Data)>) -> Self {
+        Self { type_name, fields }
+    }
+
     /// Gives a field a value.
     #[must_use]
     pub fn with(mut self, field: impl Into<String>, value: impl Into<Data>) -> Self {

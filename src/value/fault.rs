@@ -39,6 +39,11 @@ impl Fault {
         Self(Box::new(Detail { limit: Some(limit), message: message.into(), span: None }))
     }
 
+    #[cold]
+    pub(super) fn too_deep() -> Self {
+        Self::limit(Limit::Depth, format!("a value holds itself, or is nested more than {} deep", super::DEEPEST))
+    }
+
     /// Gives the fault a place, unless an inner expression has done so.
     #[cold]
     pub(crate) fn at(mut self, span: Span) -> Self {

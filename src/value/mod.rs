@@ -3,22 +3,47 @@
 //! Inside the engine a [`Value`] is `Copy` and means something only beside its session's [`Heap`]. [`Data`] is the
 //! owned form that crosses the API. This module knows nothing of rules.
 
+mod arithmetic;
+pub(crate) mod calendar;
+mod class;
+mod collection;
 mod data;
+pub(crate) mod decimals;
+mod equality;
+mod export;
 mod fault;
+mod float;
+mod hash_code;
 mod heap;
+mod import;
 mod object;
+mod ordering;
 mod schema;
 mod strings;
+mod table;
+mod text;
 mod types;
 
+pub(crate) use arithmetic::{arithmetic, convert, negate};
+pub(crate) use class::Class;
+pub(crate) use collection::{elements, entries, new_list, new_set, size};
 pub use data::{Data, Date, DateTime, Decimal, Record, SpellingError};
+pub(crate) use decimals::{as_decimal, decimal};
+pub(crate) use equality::{equals, hash};
+pub(crate) use export::export;
 pub(crate) use fault::Fault;
 pub use fault::Limit;
+pub(crate) use float::Digits;
+pub(crate) use hash_code::hash_code;
 pub(crate) use heap::{FactKey, Heap, ObjectId, RecordId};
-pub(crate) use object::Object;
-pub(crate) use schema::{Declaration, Field, FieldId, Schema, Shape, TypeId};
+pub(crate) use import::import;
+pub(crate) use object::{Access, Object, Part, Sequence};
+pub(crate) use ordering::{compare, loose_hash, order};
+pub(crate) use schema::{Declaration, Field, FieldId, LIBRARY_ENUMS, Schema, Shape, TypeId, hint};
 pub(crate) use strings::{Literals, StrId};
-pub(crate) use types::{Class, Primitive, Type};
+pub(crate) use table::{End, Hashed, Sorted, Store, Table};
+pub(crate) use text::{to_text, write_text};
+pub(crate) use types::{Primitive, Type, class_name, is_instance};
 
 /// A value inside the engine. The derived `==` is Java's identity, with equal strings always identical.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,6 +71,42 @@ pub(crate) enum Value {
 }
 
 const _: () = assert!(size_of::<Value>() == 16);
+
+impl Value {
+    /// The value of a `char`, an `int` or a `long`.
+    #[inline]
+    pub(crate) fn whole(self) -> Option<i64> {
+        match self {
+            Self::Char(unit) => Some(unit.into()),
+            Self::Int(n) => Some(n.into()),
+            Self::Long(n) => Some(n),
+            _ => None,
+        }
+    }
+
+    /// Any primitive number, widened to a `double`.
+    #[inline]
+    pub(crate) fn real(self) -> Option<f64> {
+        match self {
+            Self::Float(x) => Some(x.into()),
+            Self::Double(x) => Some(x),
+            _ => self.whole().map(|n| n as f64),
+        }
+    }
+
+    /// Like `==`, but as for Java's boxes NaN is itself and the two zeros differ.
+    #[inline]
+    pub(crate) fn is_identical(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Double(a), Self::Double(b)) => a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan(),
+            (Self::Float(a), Self::Float(b)) => a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan(),
+            _ => self == other,
+        }
+    }
+}
+
+/// How deeply values may nest in one that is printed, hashed, read or handed out. It also catches cycles.
+const DEEPEST: usize = 128;
 
 /// An operator that compares two values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

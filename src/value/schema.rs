@@ -4,8 +4,8 @@ use std::ops::{Index, IndexMut};
 
 use indexmap::IndexMap;
 
-use super::Type;
-use crate::diag::Span;
+use super::{Fault, Type};
+use crate::diag::{Span, nearest};
 
 /// Names a record type or an enum in its [`Schema`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -14,11 +14,38 @@ pub(crate) struct TypeId(u32);
 impl TypeId {
     /// The one-field record that holds a string, a number or a collection while it is a fact.
     pub(crate) const WRAPPER: Self = Self(0);
+    pub(crate) const ROUNDING_MODE: Self = Self(1);
+    pub(crate) const DAY_OF_WEEK: Self = Self(2);
+    pub(crate) const MONTH: Self = Self(3);
+    pub(crate) const CHRONO_UNIT: Self = Self(4);
 
     pub(crate) fn index(self) -> usize {
         self.0 as usize
     }
 }
+
+/// The enums of Java's library, which every schema holds: id, package, name and constants.
+pub(crate) const LIBRARY_ENUMS: [(TypeId, &str, &str, &str); 4] = [
+    (
+        TypeId::ROUNDING_MODE,
+        "java.math",
+        "RoundingMode",
+        "UP DOWN CEILING FLOOR HALF_UP HALF_DOWN HALF_EVEN UNNECESSARY",
+    ),
+    (TypeId::DAY_OF_WEEK, "java.time", "DayOfWeek", "MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY SUNDAY"),
+    (
+        TypeId::MONTH,
+        "java.time",
+        "Month",
+        "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER",
+    ),
+    (
+        TypeId::CHRONO_UNIT,
+        "java.time.temporal",
+        "ChronoUnit",
+        "NANOS MICROS MILLIS SECONDS MINUTES HOURS HALF_DAYS DAYS WEEKS MONTHS YEARS DECADES CENTURIES MILLENNIA",
+    ),
+];
 
 /// A field's place in its record. Inherited fields come first, so it is the same in every subtype.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -101,7 +128,11 @@ impl Default for Schema {
     fn default() -> Self {
         let mut wrapper = Declaration::new("<wrapper>", Shape::Record);
         wrapper.fields.push(Field { name: "value".into(), ty: Type::OBJECT, key: true, span: None });
-        Self { types: IndexMap::from([(wrapper.name.clone(), wrapper)]) }
+        let enums = LIBRARY_ENUMS.iter().map(|&(_, package, name, constants)| {
+            let constants = constants.split(' ').map(String::from).collect();
+            (format!("{package}.{name}"), Declaration::new(name, Shape::Enum(constants)))
+        });
+        Self { types: std::iter::once((wrapper.name.clone(), wrapper)).chain(enums).collect() }
     }
 }
 
@@ -116,6 +147,26 @@ impl Schema {
 
     pub(crate) fn qualified(&self, qualified_name: &str) -> Option<TypeId> {
         self.types.get_index_of(qualified_name).map(|index| TypeId(index as u32))
+    }
+
+    /// The record type that a user means by a simple or qualified name.
+    pub(crate) fn named(&self, name: &str) -> Result<TypeId, Fault> {
+        let is_record = |id: TypeId| id != TypeId::WRAPPER && matches!(self[id].shape, Shape::Record);
+        if let Some(id) = self.qualified(name).filter(|&id| is_record(id)) {
+            return Ok(id);
+        }
+        let records = || self.iter().filter(|&(id, ..)| is_record(id));
+        let mut found = records().filter(|(.., declaration)| declaration.name == name);
+        match (found.next(), found.next()) {
+            (Some((id, ..)), None) => Ok(id),
+            (Some((_, first, _)), Some((_, second, _))) => {
+                Err(Fault::new(format!("`{name}` is ambiguous: write `{first}` or `{second}`")))
+            }
+            (None, _) => {
+                let names = records().flat_map(|(_, qualified, declaration)| [declaration.name.as_str(), qualified]);
+                Err(Fault::new(format!("the rules declare no type `{}`{}", name.escape_debug(), hint(name, names))))
+            }
+        }
     }
 
     /// Every type with its qualified name.
@@ -145,4 +196,9 @@ impl IndexMut<TypeId> for Schema {
     fn index_mut(&mut self, id: TypeId) -> &mut Declaration {
         &mut self.types[id.index()]
     }
+}
+
+/// The end of a message that suggests the nearest name, if one is near.
+pub(crate) fn hint<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, candidates).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
 }

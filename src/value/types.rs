@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{TypeId, Value};
+use super::{Class, Heap, Schema, TypeId, Value};
 
 /// Java's primitive types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,15 +17,17 @@ pub(crate) enum Primitive {
     Double,
 }
 
-/// A class or interface of Java's library that has no variant of its own in [`Type`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Class {
-    Object,
-    Number,
-    Collection,
-    List,
-    Set,
-    Map,
+impl Primitive {
+    pub(crate) const ALL: [Self; 8] =
+        [Self::Boolean, Self::Byte, Self::Short, Self::Char, Self::Int, Self::Long, Self::Float, Self::Double];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["boolean", "byte", "short", "char", "int", "long", "float", "double"][self as usize]
+    }
+
+    pub(crate) fn box_name(self) -> &'static str {
+        ["Boolean", "Byte", "Short", "Character", "Integer", "Long", "Float", "Double"][self as usize]
+    }
 }
 
 /// The static type of an expression, a field or a variable.
@@ -83,5 +85,108 @@ impl Type {
             Self::Primitive(Primitive::Double) => Value::Double(0.0),
             _ => Value::Null,
         }
+    }
+
+    /// A library class with these type arguments, or raw if there are none.
+    pub(crate) fn generic(class: Class, arguments: impl IntoIterator<Item = Self>) -> Self {
+        let arguments: Arc<[Self]> = arguments.into_iter().collect();
+        Self::Library(class, (!arguments.is_empty()).then_some(arguments))
+    }
+
+    /// The box of a primitive type. Any other type is itself.
+    pub(crate) fn boxed(&self) -> Self {
+        self.primitive().map_or_else(|| self.clone(), Self::Boxed)
+    }
+
+    /// A type argument, which is `Object` in a raw type.
+    pub(crate) fn argument(&self, index: usize) -> &Self {
+        match self {
+            Self::Library(_, Some(arguments)) => arguments.get(index).unwrap_or(&Self::OBJECT),
+            _ => &Self::OBJECT,
+        }
+    }
+
+    /// The library classes that the type is or directly extends, once boxed.
+    pub(crate) fn classes(&self) -> &[Class] {
+        match self {
+            Self::Library(class, _) => std::slice::from_ref(class),
+            Self::String => &[Class::CharSequence, Class::Comparable],
+            Self::Enum(_) => &[Class::Enum],
+            Self::Date | Self::DateTime => &[Class::Comparable],
+            _ if matches!(self.primitive(), Some(Primitive::Boolean | Primitive::Char)) => &[Class::Comparable],
+            Self::Primitive(_) | Self::Boxed(_) | Self::Decimal => &[Class::Number, Class::Comparable],
+            Self::Record(_) | Self::Array(_) => &[Class::Object],
+            Self::Error | Self::Void | Self::Null => &[],
+        }
+    }
+
+    /// Whether its values, once boxed, are instances of the class.
+    pub(crate) fn extends(&self, ancestor: Class) -> bool {
+        self.classes().iter().any(|class| class.extends(ancestor))
+    }
+
+    /// The type as a rule would spell it, without packages.
+    pub(crate) fn display(&self, schema: &Schema) -> String {
+        match self {
+            Self::Error => "an unknown type".into(),
+            Self::Void => "void".into(),
+            Self::Null => "null".into(),
+            Self::Primitive(primitive) => primitive.name().into(),
+            Self::Boxed(primitive) => primitive.box_name().into(),
+            Self::String => "String".into(),
+            Self::Decimal => "BigDecimal".into(),
+            Self::Date => "LocalDate".into(),
+            Self::DateTime => "LocalDateTime".into(),
+            Self::Record(id) | Self::Enum(id) => schema[*id].name.clone(),
+            Self::Array(element) => element.display(schema) + "[]",
+            Self::Library(class, None) => class.name().into(),
+            Self::Library(class, Some(arguments)) => {
+                let arguments: Vec<_> = arguments.iter().map(|argument| argument.display(schema)).collect();
+                format!("{}<{}>", class.name(), arguments.join(", "))
+            }
+        }
+    }
+}
+
+/// The class of a value at run time, which has no type arguments.
+fn runtime_type(heap: &Heap, value: Value) -> Type {
+    match value {
+        Value::Null => Type::Null,
+        Value::Bool(_) => Type::Boxed(Primitive::Boolean),
+        Value::Char(_) => Type::Boxed(Primitive::Char),
+        Value::Int(_) => Type::Boxed(Primitive::Int),
+        Value::Long(_) => Type::Boxed(Primitive::Long),
+        Value::Float(_) => Type::Boxed(Primitive::Float),
+        Value::Double(_) => Type::Boxed(Primitive::Double),
+        Value::Str(_) => Type::String,
+        Value::Date(_) => Type::Date,
+        Value::DateTime(..) => Type::DateTime,
+        Value::Enum(id, _) => Type::Enum(id),
+        Value::Record(record) => Type::Record(heap.type_of(record)),
+        Value::Object(id) => heap.object(id).runtime_type(),
+    }
+}
+
+/// The simple name of a value's class, such as `Integer` or `ArrayList`.
+pub(crate) fn class_name(heap: &Heap, value: Value) -> String {
+    runtime_type(heap, value).display(heap.schema())
+}
+
+/// Java's `instanceof`: false for null, and blind to type arguments. A primitive type stands for its box.
+pub(crate) fn is_instance(heap: &Heap, value: Value, ty: &Type) -> bool {
+    match (value, ty) {
+        (Value::Null, _) => false,
+        (Value::Record(record), Type::Record(ancestor)) => heap.schema().extends(heap.type_of(record), *ancestor),
+        (Value::Int(n), _) if ty.primitive() == Some(Primitive::Byte) => i8::try_from(n).is_ok(),
+        (Value::Int(n), _) if ty.primitive() == Some(Primitive::Short) => i16::try_from(n).is_ok(),
+        (Value::Object(id), Type::Array(element)) => heap.object(id).as_array().is_some_and(|items| {
+            items.iter().all(|&item| is_instance(heap, item, element) || item == Value::Null && element.is_nullable())
+        }),
+        (_, Type::Library(class, _)) => match runtime_type(heap, value) {
+            // A lambda does not remember which interface it was written for.
+            Type::Library(actual, _) if actual.is_functional() && class.is_functional() => true,
+            actual => actual.extends(*class),
+        },
+        _ => runtime_type(heap, value) == ty.boxed(),
     }
 }

@@ -1,0 +1,148 @@
+//! Java's operators on numbers, and its casts between them.
+
+use bigdecimal::BigDecimal;
+
+use super::{Fault, Heap, Operator, Primitive, Type, Value, as_decimal, class_name, decimal, decimals};
+
+macro_rules! integer_arithmetic {
+    ($name:ident, $int:ty) => {
+        #[inline]
+        fn $name(operator: Operator, a: $int, b: $int) -> Result<$int, Fault> {
+            Ok(match operator {
+                Operator::Add => a.wrapping_add(b),
+                Operator::Subtract => a.wrapping_sub(b),
+                Operator::Multiply => a.wrapping_mul(b),
+                Operator::Divide | Operator::Remainder if b == 0 => return Err(Fault::new("division by zero")),
+                Operator::Divide => a.wrapping_div(b),
+                Operator::Remainder => a.wrapping_rem(b),
+                Operator::And => a & b,
+                Operator::Or => a | b,
+                Operator::Xor => a ^ b,
+                Operator::ShiftLeft => a.wrapping_shl(b as u32),
+                Operator::ShiftRight => a.wrapping_shr(b as u32),
+                Operator::ShiftRightUnsigned => a.cast_unsigned().wrapping_shr(b as u32).cast_signed(),
+            })
+        }
+    };
+}
+
+integer_arithmetic!(int_arithmetic, i32);
+integer_arithmetic!(long_arithmetic, i64);
+
+/// Applies an operator. Unlike numbers are promoted first; decimals are exact, but for division to 34 digits.
+#[inline]
+pub(crate) fn arithmetic(heap: &mut Heap, operator: Operator, left: Value, right: Value) -> Result<Value, Fault> {
+    match (left, right) {
+        (Value::Int(a), Value::Int(b)) => int_arithmetic(operator, a, b).map(Value::Int),
+        (Value::Long(a), Value::Long(b)) => long_arithmetic(operator, a, b).map(Value::Long),
+        _ => other_arithmetic(heap, operator, left, right),
+    }
+}
+
+fn other_arithmetic(heap: &mut Heap, operator: Operator, left: Value, right: Value) -> Result<Value, Fault> {
+    let either = |test: fn(&Value) -> bool| test(&left) || test(&right);
+    if let (Value::Bool(a), Value::Bool(b)) = (left, right) {
+        return int_arithmetic(operator, a.into(), b.into()).map(|bit| Value::Bool(bit != 0));
+    }
+    if let (Some(a), Some(b)) = (left.whole(), right.whole()) {
+        return match either(|value| matches!(value, Value::Long(_))) {
+            true => long_arithmetic(operator, a, b).map(Value::Long),
+            false => int_arithmetic(operator, a as i32, b as i32).map(Value::Int),
+        };
+    }
+    if let (Some(a), Some(b)) = (left.real(), right.real()) {
+        // A double has digits enough that rounding its result again gives the float's.
+        return match either(|value| matches!(value, Value::Double(_))) {
+            true => real_arithmetic(operator, a, b).map(Value::Double),
+            false => real_arithmetic(operator, (a as f32).into(), (b as f32).into()).map(|x| Value::Float(x as f32)),
+        };
+    }
+    let (left, right) = (to_decimal(heap, left)?, to_decimal(heap, right)?);
+    let operand = |value| as_decimal(heap, value).ok_or_else(|| not_a_number(heap, value));
+    let result = decimal_arithmetic(operator, operand(left)?, operand(right)?)?;
+    Ok(decimal(heap, result))
+}
+
+fn real_arithmetic(operator: Operator, a: f64, b: f64) -> Result<f64, Fault> {
+    match operator {
+        Operator::Add => Ok(a + b),
+        Operator::Subtract => Ok(a - b),
+        Operator::Multiply => Ok(a * b),
+        Operator::Divide => Ok(a / b),
+        Operator::Remainder => Ok(a % b),
+        _ => Err(Fault::new("bitwise operators need whole numbers")),
+    }
+}
+
+fn decimal_arithmetic(operator: Operator, a: &BigDecimal, b: &BigDecimal) -> Result<BigDecimal, Fault> {
+    match operator {
+        Operator::Add => decimals::add(a, b),
+        Operator::Subtract => decimals::subtract(a, b),
+        Operator::Multiply => decimals::multiply(a, b),
+        Operator::Divide => decimals::divide(a, b, decimals::Precision::DECIMAL128),
+        Operator::Remainder => decimals::remainder(a, b),
+        _ => Err(Fault::new("bitwise operators need whole numbers")),
+    }
+}
+
+pub(crate) fn negate(heap: &mut Heap, value: Value) -> Result<Value, Fault> {
+    Ok(match value {
+        Value::Char(unit) => Value::Int(-i32::from(unit)),
+        Value::Int(n) => Value::Int(n.wrapping_neg()),
+        Value::Long(n) => Value::Long(n.wrapping_neg()),
+        Value::Float(x) => Value::Float(-x),
+        Value::Double(x) => Value::Double(-x),
+        _ => {
+            let negated = -as_decimal(heap, value).ok_or_else(|| not_a_number(heap, value))?;
+            decimal(heap, negated)
+        }
+    })
+}
+
+/// Casts among primitives, their boxes, `Number` and `BigDecimal`. Null fails if the type is primitive.
+#[inline]
+pub(crate) fn convert(heap: &mut Heap, value: Value, to: &Type) -> Result<Value, Fault> {
+    match (value, to) {
+        (Value::Null, Type::Primitive(to)) => Err(Fault::new(format!("null cannot be used as {}", to.name()))),
+        (Value::Null, _) => Ok(value),
+        (_, Type::Primitive(to) | Type::Boxed(to)) => to_primitive(heap, value, *to)
+            .ok_or_else(|| Fault::new(format!("{} cannot be used as {}", class_name(heap, value), to.name()))),
+        (_, Type::Decimal) => to_decimal(heap, value),
+        _ => Ok(value),
+    }
+}
+
+#[inline]
+fn to_primitive(heap: &Heap, value: Value, to: Primitive) -> Option<Value> {
+    let long = || value.whole().or_else(|| as_decimal(heap, value).map(decimals::to_long));
+    // Floats saturate where integers wrap.
+    let int = || long().map(|n| n as i32).or_else(|| value.real().map(|x| x as i32));
+    Some(match to {
+        Primitive::Boolean => return matches!(value, Value::Bool(_)).then_some(value),
+        Primitive::Byte => Value::Int((int()? as i8).into()),
+        Primitive::Short => Value::Int((int()? as i16).into()),
+        Primitive::Char => Value::Char(int()? as u16),
+        Primitive::Int => Value::Int(int()?),
+        Primitive::Long => Value::Long(long().or_else(|| value.real().map(|x| x as i64))?),
+        Primitive::Float => Value::Float(match (value.whole(), value.real()) {
+            (Some(n), _) => n as f32,
+            (_, Some(x)) => x as f32,
+            _ => as_decimal(heap, value)?.to_scientific_notation().parse().ok()?,
+        }),
+        Primitive::Double => Value::Double(value.real().or_else(|| as_decimal(heap, value).map(decimals::to_double))?),
+    })
+}
+
+fn to_decimal(heap: &mut Heap, value: Value) -> Result<Value, Fault> {
+    match decimals::of_primitive(value) {
+        Some(number) => Ok(decimal(heap, number)),
+        None if as_decimal(heap, value).is_some() => Ok(value),
+        None if value.real().is_some() => Err(Fault::new("a BigDecimal cannot be infinite or NaN")),
+        None => Err(not_a_number(heap, value)),
+    }
+}
+
+#[cold]
+fn not_a_number(heap: &Heap, value: Value) -> Fault {
+    Fault::new(format!("{} cannot be used as a number", class_name(heap, value)))
+}

@@ -1,0 +1,260 @@
+//! Copies data into a heap, as the type that the rules declare. Nothing is rounded or dropped without an error.
+
+use std::sync::Arc;
+
+use bigdecimal::BigDecimal;
+use num_traits::ToPrimitive;
+
+use super::{
+    Access, Class, DEEPEST, Data, Date, DateTime, Decimal, Fault, Heap, Object, Primitive, RecordId, Schema, Store,
+    Table, Type, TypeId, Value, decimal, decimals, hint, is_instance, order,
+};
+
+/// Makes a record with its declared defaults.
+type Blank<'a> = dyn FnMut(&mut Heap, TypeId) -> Result<RecordId, Fault> + 'a;
+
+/// Makes a value of the type from data. `blank` makes a record with its declared defaults.
+pub(crate) fn import(heap: &mut Heap, data: &Data, ty: &Type, blank: &mut Blank<'_>) -> Result<Value, Fault> {
+    let schema = Arc::clone(heap.schema());
+    Importer { heap, schema: &schema, blank }.value(data, ty, &Path::Root, 0)
+}
+
+/// Where a part lies in the data. It is spelt out only for an error.
+enum Path<'a> {
+    Root,
+    Field(&'a Path<'a>, &'a str),
+    Index(&'a Path<'a>, usize),
+    Key(&'a Path<'a>, &'a str),
+}
+
+impl Path<'_> {
+    fn spell(&self) -> String {
+        match self {
+            Self::Root => String::new(),
+            Self::Field(Self::Root, name) => name.to_string(),
+            Self::Field(outer, name) => format!("{}.{name}", outer.spell()),
+            Self::Index(outer, index) => format!("{}[{index}]", outer.spell()),
+            Self::Key(outer, key) => format!("{}[{key:?}]", outer.spell()),
+        }
+    }
+
+    #[cold]
+    fn fault(&self, message: String) -> Fault {
+        Fault::new(if let Self::Root = self { message } else { format!("field `{}`: {message}", self.spell()) })
+    }
+}
+
+struct Importer<'a, 'b> {
+    heap: &'a mut Heap,
+    schema: &'a Schema,
+    blank: &'a mut Blank<'b>,
+}
+
+impl Importer<'_, '_> {
+    fn value(&mut self, data: &Data, ty: &Type, path: &Path<'_>, depth: usize) -> Result<Value, Fault> {
+        self.heap.ensure_room(if let Data::Text(text) = data { text.len() } else { 0 })?;
+        let value = match (data, ty) {
+            (Data::List(_) | Data::Map(_) | Data::Record(_), _) if depth == DEEPEST => return Err(Fault::too_deep()),
+            (Data::Record(record), _) => {
+                let id =
+                    self.record_type(record.type_name(), ty).map_err(|fault| path.fault(fault.message().into()))?;
+                Some(self.record(record.fields(), id, path, depth + 1)?)
+                    .filter(|&made| is_instance(self.heap, made, ty))
+            }
+            (Data::Map(fields), Type::Record(id)) => Some(self.record(fields, *id, path, depth + 1)?),
+            (Data::Map(entries), _) => self.map(entries, ty, path, depth + 1)?,
+            (Data::List(items), _) => self.list(items, ty, path, depth + 1)?,
+            _ => self.scalar(data, ty),
+        };
+        value.ok_or_else(|| path.fault(self.mismatch(data, ty)))
+    }
+
+    /// The wanted type settles a simple name that two packages share.
+    fn record_type(&self, name: &str, wanted: &Type) -> Result<TypeId, Fault> {
+        match wanted {
+            Type::Record(id) if self.schema[*id].name == name => Ok(*id),
+            _ => self.schema.named(name),
+        }
+    }
+
+    fn record(&mut self, fields: &[(String, Data)], id: TypeId, path: &Path<'_>, depth: usize) -> Result<Value, Fault> {
+        let declaration = &self.schema[id];
+        let record = (self.blank)(self.heap, id)?;
+        for (name, data) in fields {
+            let Some(field) = declaration.field(name) else {
+                let hint = hint(name, declaration.fields.iter().map(|field| field.name.as_str()));
+                return Err(path.fault(format!("{} has no field `{}`{hint}", declaration.name, name.escape_debug())));
+            };
+            let value = self.value(data, &declaration[field].ty, &Path::Field(path, name), depth)?;
+            self.heap.set_field(record, field, value);
+        }
+        Ok(Value::Record(record))
+    }
+
+    fn list(&mut self, items: &[Data], ty: &Type, path: &Path<'_>, depth: usize) -> Result<Option<Value>, Fault> {
+        use Class::{ArrayDeque, ArrayList, LinkedHashSet, LinkedList, TreeSet};
+        let class = implementation(ty, &[ArrayList, LinkedHashSet, LinkedList, ArrayDeque, TreeSet]);
+        let element = match (ty, class) {
+            (Type::Array(element), _) => element,
+            (_, Some(_)) => ty.argument(0),
+            _ => return Ok(None),
+        };
+        let mut values = Vec::with_capacity(items.len());
+        for (index, item) in items.iter().enumerate() {
+            values.push(self.value(item, element, &Path::Index(path, index), depth)?);
+        }
+        let object = match class {
+            None => Object::Array(values),
+            Some(class @ (LinkedHashSet | TreeSet)) => {
+                self.table(class, values.into_iter().map(|item| (item, Value::Null)).collect(), path)?
+            }
+            Some(class) => Object::sequence(class, Access::Full, values),
+        };
+        Ok(Some(self.heap.allocate(object)))
+    }
+
+    fn map(
+        &mut self,
+        given: &[(String, Data)],
+        ty: &Type,
+        path: &Path<'_>,
+        depth: usize,
+    ) -> Result<Option<Value>, Fault> {
+        let Some(class) = implementation(ty, &[Class::LinkedHashMap, Class::TreeMap]) else { return Ok(None) };
+        let mut entries = Vec::with_capacity(given.len());
+        for (key, data) in given {
+            let path = Path::Key(path, key);
+            let key = self.value(&key_data(key, ty.argument(0)), ty.argument(0), &path, depth)?;
+            entries.push((key, self.value(data, ty.argument(1), &path, depth)?));
+        }
+        let table = self.table(class, entries, path)?;
+        if matches!(&table, Object::Table(table) if table.len() < given.len()) {
+            return Err(path.fault("the map has a key twice".into()));
+        }
+        Ok(Some(self.heap.allocate(table)))
+    }
+
+    fn table(&self, class: Class, mut entries: Vec<(Value, Value)>, path: &Path<'_>) -> Result<Object, Fault> {
+        let mut table = Table::new(class);
+        if let Store::Sorted(sorted) = &mut table.store {
+            let order = |a: &(Value, Value), b: &(Value, Value)| order(self.heap, a.0, b.0);
+            let alike = |a: Value, b: Value| std::mem::discriminant(&a) == std::mem::discriminant(&b);
+            if entries.iter().any(|entry| !alike(entry.0, entries[0].0) || order(entry, &entries[0]).is_none()) {
+                return Err(path.fault(format!("the keys of a {} must be of one kind that has an order", class.name())));
+            }
+            entries.sort_by(|a, b| order(a, b).unwrap_or(std::cmp::Ordering::Equal));
+            entries.dedup_by(|a, b| order(a, b).is_some_and(|order| order.is_eq()));
+            sorted.entries = std::mem::take(&mut entries);
+        }
+        Ok(Object::Table(Box::new(table.filled(self.heap, entries))))
+    }
+
+    fn scalar(&mut self, data: &Data, ty: &Type) -> Option<Value> {
+        Some(match (data, ty) {
+            (Data::Null, _) => return ty.is_nullable().then_some(Value::Null),
+            (_, Type::Primitive(primitive) | Type::Boxed(primitive)) => return to_primitive(data, *primitive),
+            (Data::Text(text), Type::String) => self.heap.string(text),
+            (Data::Text(text), Type::Decimal) => decimal(self.heap, text.parse::<Decimal>().ok()?.0),
+            (_, Type::Decimal) => decimal(self.heap, exact(data)?),
+            (Data::Text(text), Type::Date) => text.parse::<Date>().ok()?.into(),
+            (Data::Text(text), Type::DateTime) => text.parse::<DateTime>().ok()?.into(),
+            (Data::Text(text), Type::Enum(id)) => {
+                Value::Enum(*id, self.schema[*id].constants().iter().position(|name| name == text)? as u32)
+            }
+            _ => return self.untyped(data).filter(|&value| is_instance(self.heap, value, ty)),
+        })
+    }
+
+    /// The value that the data is by itself, as in a raw `List`.
+    fn untyped(&mut self, data: &Data) -> Option<Value> {
+        Some(match data {
+            Data::Bool(flag) => Value::Bool(*flag),
+            Data::Integer(n) => i32::try_from(*n).map_or(Value::Long(*n), Value::Int),
+            Data::Float(x) => Value::Double(*x),
+            Data::Decimal(number) => decimal(self.heap, number.0.clone()),
+            Data::Text(text) => self.heap.string(text),
+            Data::Date(date) => (*date).into(),
+            Data::DateTime(time) => (*time).into(),
+            _ => return None,
+        })
+    }
+
+    fn mismatch(&self, data: &Data, ty: &Type) -> String {
+        const LONGEST: usize = 60;
+        let found = match data {
+            Data::List(_) => "a list".into(),
+            Data::Map(_) => "a map".into(),
+            Data::Record(record) => format!("a record of type {}", record.type_name()),
+            _ => data.to_string(),
+        };
+        let ellipsis = if found.chars().nth(LONGEST).is_some() { "..." } else { "" };
+        let advice = match (data, ty) {
+            (Data::Text(name), Type::Enum(id)) => hint(name, self.schema[*id].constants().iter().map(String::as_str)),
+            (Data::Text(_), Type::Decimal) => "; write it like 19.90".into(),
+            (_, Type::Date) => "; write it like \"2026-03-01\"".into(),
+            (_, Type::DateTime) => "; write it like \"2026-03-01T08:30:00\", with no zone".into(),
+            (Data::Null, Type::Primitive(primitive)) => {
+                format!("; declare it as {} to allow null", primitive.box_name())
+            }
+            _ => String::new(),
+        };
+        format!("expected {}, found {found:.LONGEST$}{ellipsis}{advice}", ty.display(self.schema))
+    }
+}
+
+/// The first of the classes that is of the type.
+fn implementation(ty: &Type, classes: &[Class]) -> Option<Class> {
+    let Type::Library(wanted, _) = ty else { return None };
+    classes.iter().copied().find(|class| class.extends(*wanted))
+}
+
+/// A map's keys arrive as text, whatever their type.
+fn key_data(key: &str, ty: &Type) -> Data {
+    let parsed = match ty.primitive() {
+        None | Some(Primitive::Char) => None,
+        Some(Primitive::Boolean) => key.parse().ok().map(Data::Bool),
+        Some(_) => key.parse().ok().map(Data::Decimal),
+    };
+    parsed.unwrap_or_else(|| key.into())
+}
+
+fn exact(data: &Data) -> Option<BigDecimal> {
+    match data {
+        Data::Integer(n) => Some((*n).into()),
+        Data::Float(x) => format!("{x:?}").parse().ok(),
+        Data::Decimal(number) => Some(number.0.clone()),
+        _ => None,
+    }
+}
+
+fn to_primitive(data: &Data, primitive: Primitive) -> Option<Value> {
+    let whole = || match data {
+        Data::Integer(n) => Some(*n),
+        // Past this a float may already be the neighbour of what was written.
+        Data::Float(x) if x.abs() >= (1_u64 << 53) as f64 => None,
+        _ => exact(data).filter(BigDecimal::is_integer)?.to_i64(),
+    };
+    let real = || match data {
+        Data::Float(x) => Some(*x),
+        Data::Integer(n) => Some(*n as f64).filter(|&x| x as i128 == i128::from(*n)),
+        Data::Decimal(number) => Some(decimals::to_double(&number.0)).filter(|x| x.is_finite()),
+        Data::Text(text) if ["NaN", "Infinity", "-Infinity"].contains(&text.as_str()) => text.parse().ok(),
+        _ => None,
+    };
+    match (primitive, data) {
+        (Primitive::Boolean, Data::Bool(flag)) => Some(Value::Bool(*flag)),
+        (Primitive::Char, Data::Text(text)) => {
+            let mut units = text.encode_utf16();
+            units.next().filter(|_| units.next().is_none()).map(Value::Char)
+        }
+        (Primitive::Boolean | Primitive::Char, _) => None,
+        (Primitive::Byte, _) => Some(Value::Int(i8::try_from(whole()?).ok()?.into())),
+        (Primitive::Short, _) => Some(Value::Int(i16::try_from(whole()?).ok()?.into())),
+        (Primitive::Int, _) => whole()?.try_into().ok().map(Value::Int),
+        (Primitive::Long, _) => whole().map(Value::Long),
+        (Primitive::Float, _) => {
+            real().filter(|x| x.is_finite() == (*x as f32).is_finite()).map(|x| Value::Float(x as f32))
+        }
+        (Primitive::Double, _) => real().map(Value::Double),
+    }
+}

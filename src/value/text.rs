@@ -1,0 +1,149 @@
+//! Java's string form of a value.
+
+use std::fmt::Write;
+
+use super::{
+    Class, DEEPEST, Digits, Fault, Heap, Object, RecordId, TypeId, Value, calendar, class_name, decimals, elements,
+    entries,
+};
+
+/// Appends what `String.valueOf` gives. Fails on a cycle, or if the text outgrows the heap's limit.
+pub(crate) fn write_text(heap: &Heap, value: Value, out: &mut String) -> Result<(), Fault> {
+    Writer { heap, out }.value(value, 0)
+}
+
+pub(crate) fn to_text(heap: &Heap, value: Value) -> Result<String, Fault> {
+    let mut text = String::new();
+    write_text(heap, value, &mut text).map(|()| text)
+}
+
+struct Writer<'a> {
+    heap: &'a Heap,
+    out: &'a mut String,
+}
+
+impl Writer<'_> {
+    fn value(&mut self, value: Value, depth: usize) -> Result<(), Fault> {
+        match value {
+            Value::Record(_) | Value::Object(_) if depth == DEEPEST => return Err(Fault::too_deep()),
+            Value::Record(record) => self.record(record, depth + 1)?,
+            Value::Object(id) => self.object(value, self.heap.object(id), depth + 1)?,
+            _ => self.plain(value),
+        }
+        self.heap.ensure_room(self.out.len())
+    }
+
+    fn plain(&mut self, value: Value) {
+        let out = &mut *self.out;
+        match value {
+            Value::Str(id) => out.push_str(self.heap.str(id)),
+            Value::Bool(flag) => out.push_str(if flag { "true" } else { "false" }),
+            // Java's encoders also write half of a surrogate pair as a question mark.
+            Value::Char(unit) => out.push(char::from_u32(unit.into()).unwrap_or('?')),
+            Value::Int(n) => _ = write!(out, "{n}"),
+            Value::Long(n) => _ = write!(out, "{n}"),
+            Value::Float(x) => Digits::write_float(x, out),
+            Value::Double(x) => Digits::write_double(x, out),
+            Value::Date(days) => calendar::write_date(calendar::date(days), out),
+            Value::DateTime(seconds, nanos) => calendar::write_date_time(calendar::date_time(seconds, nanos), out),
+            Value::Enum(ty, place) => {
+                let name = &self.heap.schema()[ty].constants()[place as usize];
+                match ty {
+                    TypeId::CHRONO_UNIT => {
+                        name.split('_').for_each(|word| out.extend([&word[..1], &word[1..].to_lowercase()]))
+                    }
+                    _ => out.push_str(name),
+                }
+            }
+            Value::Null | Value::Record(_) | Value::Object(_) => out.push_str("null"),
+        }
+    }
+
+    fn record(&mut self, record: RecordId, depth: usize) -> Result<(), Fault> {
+        let heap = self.heap;
+        let declaration = &heap.schema()[heap.type_of(record)];
+        self.out.push_str(&declaration.name);
+        self.list("( ", declaration.field_ids(), " )", |this, field| {
+            this.out.extend([&declaration[field].name, "="]);
+            this.value(heap.field(record, field), depth)
+        })
+    }
+
+    fn object(&mut self, this: Value, object: &Object, depth: usize) -> Result<(), Fault> {
+        match object {
+            Object::Decimal(number) => decimals::write(number, self.out),
+            Object::Builder(text) => self.out.push_str(text),
+            Object::Entry { key, value, .. } => self.entry((*key, *value), depth)?,
+            Object::Composite(class, parts) => self.composite(*class, parts, depth)?,
+            _ => match (elements(self.heap, this), entries(self.heap, this)) {
+                (Some(items), _) => self.list("[", items, "]", |this, item| this.value(item, depth))?,
+                (_, Some(entries)) => self.list("{", entries, "}", |this, entry| this.entry(entry, depth))?,
+                _ => self.out.push_str(&class_name(self.heap, this)),
+            },
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, (key, value): (Value, Value), depth: usize) -> Result<(), Fault> {
+        self.value(key, depth)?;
+        self.out.push('=');
+        self.value(value, depth)
+    }
+
+    fn composite(&mut self, class: Class, parts: &[Value], depth: usize) -> Result<(), Fault> {
+        match (class, parts) {
+            (Class::Period, &[Value::Int(years), Value::Int(months), Value::Int(days)]) => {
+                self.out.push_str(if (years, months, days) == (0, 0, 0) { "P0D" } else { "P" });
+                self.amounts([(years.into(), 'Y'), (months.into(), 'M'), (days.into(), 'D')]);
+            }
+            (Class::Duration, &[Value::Long(seconds), Value::Int(nanos)]) => self.duration(seconds, nanos),
+            (Class::MathContext, &[digits, rounding]) => {
+                self.out.push_str("precision=");
+                self.plain(digits);
+                self.out.push_str(" roundingMode=");
+                self.plain(rounding);
+            }
+            (_, []) if class.extends(Class::Optional) => self.out.extend([class.name(), ".empty"]),
+            _ if class.extends(Class::Optional) => {
+                self.out.push_str(class.name());
+                self.list("[", parts, "]", |this, &part| this.value(part, depth))?;
+            }
+            _ => self.out.push_str(class.name()),
+        }
+        Ok(())
+    }
+
+    fn duration(&mut self, seconds: i64, nanos: i32) {
+        const SECOND: i128 = 1_000_000_000;
+        let total = i128::from(seconds) * SECOND + i128::from(nanos);
+        let (minutes, rest) = ((total / (60 * SECOND)) as i64, total % (60 * SECOND));
+        self.out.push_str("PT");
+        self.amounts([(minutes / 60, 'H'), (minutes % 60, 'M')]);
+        if rest != 0 || total == 0 {
+            let text = format!("{}.{:09}", rest.abs() / SECOND, rest.abs() % SECOND);
+            self.out.extend([if rest < 0 { "-" } else { "" }, text.trim_end_matches('0').trim_end_matches('.'), "S"]);
+        }
+    }
+
+    fn amounts(&mut self, amounts: impl IntoIterator<Item = (i64, char)>) {
+        for (amount, unit) in amounts.into_iter().filter(|&(amount, _)| amount != 0) {
+            _ = write!(self.out, "{amount}{unit}");
+        }
+    }
+
+    fn list<T>(
+        &mut self,
+        open: &str,
+        items: impl IntoIterator<Item = T>,
+        close: &str,
+        mut write: impl FnMut(&mut Self, T) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        self.out.push_str(open);
+        for (index, item) in items.into_iter().enumerate() {
+            self.out.push_str(if index == 0 { "" } else { ", " });
+            write(self, item)?;
+        }
+        self.out.push_str(close);
+        Ok(())
+    }
+}

@@ -1,0 +1,328 @@
+//! Cuts a file into items, and a rule into its parts, and has each parsed alone.
+//!
+//! Extents are found from keywords, not brackets, so that they survive whatever is wrong inside.
+
+use std::ops::Range;
+
+use super::ast::{Condition, Header, Item, Name, Node, Rule, Statement};
+use super::builder::{Builder, Part};
+use super::classify::{ATTRIBUTES, Classifier};
+use super::drl::PartParser;
+use super::mistakes::{quoted, syntax};
+use super::token::{Kind, Tokens};
+use crate::diag::Diagnostic;
+
+const KEYWORDS: [&str; 8] = ["package", "unit", "import", "global", "function", "query", "declare", "rule"];
+
+pub(super) fn items<'s>(tokens: &Tokens<'s>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Item<'s>> {
+    let builder = Builder::new(tokens.source, tokens.text);
+    let mut outline = Outline { tokens, classifier: Classifier::new(tokens), builder, diagnostics, items: Vec::new() };
+    let mut next = 0;
+    while next < tokens.len() {
+        next = outline.item(next);
+    }
+    outline.items
+}
+
+struct Outline<'s, 't> {
+    tokens: &'t Tokens<'s>,
+    classifier: Classifier<'s, 't>,
+    builder: Builder<'s>,
+    diagnostics: &'t mut Vec<Diagnostic>,
+    items: Vec<Item<'s>>,
+}
+
+impl<'s, 't> Outline<'s, 't> {
+    /// Reads the item that starts here, and returns where the next one starts.
+    fn item(&mut self, start: usize) -> usize {
+        match self.tokens.word(start) {
+            "" if matches!(self.tokens.kind(start), Kind::Semicolon | Kind::Comma) => start + 1,
+            "rule" => self.closed_by_end(start, Self::rule),
+            "query" => self.closed_by_end(start, Self::query),
+            "declare" => self.closed_by_end(start, Self::declare),
+            "function" => self.function(start),
+            word if KEYWORDS.contains(&word) || self.is_attribute(start) => self.line(start),
+            _ => self.unknown(start),
+        }
+    }
+
+    /// An item with no terminator: `package`, `import`, `global` or an attribute.
+    fn line(&mut self, start: usize) -> usize {
+        let tokens = self.tokens;
+        let is_import = tokens.word(start) == "import";
+        let shortest = start + if is_import && tokens.word(start + 1) == "function" { 2 } else { 1 };
+        let ends = |&index: &usize| tokens.kind(index) == Kind::Semicolon || self.starts_item(index);
+        let mut end = (shortest..tokens.len()).find(ends).unwrap_or(tokens.len());
+        // A misspelt keyword on the next line is no part of this item.
+        let on_new_line = |&index: &usize| tokens.starts_line(index) && !tokens.word(index).is_empty();
+        end = (start + 2..end).find(on_new_line).unwrap_or(end);
+        if is_import && matches!(tokens.word(start + 1), "accumulate" | "acc") {
+            self.items.push(Item::Opaque("an imported accumulate function", tokens.span_of(start..end)));
+            return end;
+        }
+        self.classifier.mvel = self.dialect(start..end).unwrap_or(self.classifier.mvel);
+        let item = self.parse_item(start..end, Classifier::line);
+        self.items.push(item.unwrap_or(Item::Error(self.name(end - 1))));
+        end
+    }
+
+    fn unknown(&mut self, start: usize) -> usize {
+        let found = self.tokens.spelling(start);
+        let message = format!("expected `rule`, `declare` or another item, found {}", quoted(found));
+        let error = match self.tokens.kind(start) {
+            Kind::Stray => super::mistakes::stray(self.tokens.span(start), found),
+            _ => syntax(self.tokens.span(start), message, "remove it, or make it a comment with `//`"),
+        };
+        self.diagnostics.push(error.suggesting(found, KEYWORDS));
+        self.items.push(Item::Error(self.name(start + 1)));
+        let resumes = |&index: &usize| self.tokens.starts_line(index) && self.starts_definition(index);
+        (start + 1..self.tokens.len()).find(resumes).unwrap_or(self.tokens.len())
+    }
+
+    fn closed_by_end(&mut self, start: usize, read: fn(&mut Self, Range<usize>)) -> usize {
+        let tokens = self.tokens;
+        let stops = |&index: &usize| match tokens.word(index) {
+            "end" => self.closes_item(index),
+            "rule" | "query" | "declare" => tokens.starts_line(index) && self.starts_definition(index),
+            _ => false,
+        };
+        let end = (start + 1..tokens.len()).find(stops).unwrap_or(tokens.len());
+        read(self, start..end);
+        if tokens.word(end) == "end" {
+            return end + 1;
+        }
+        let message = format!("this `{}` has no `end`", tokens.spelling(start));
+        let error = syntax(tokens.span(start), message, "close it with `end`");
+        self.diagnostics.push(error.with_related(tokens.span(end - 1), "it runs to here"));
+        end
+    }
+
+    /// Drools asks only that another item follow. An `end` alone on its line after a whole statement is taken too, so
+    /// that a misspelt keyword after it is blamed, and not the action before it.
+    fn closes_item(&self, end: usize) -> bool {
+        let tokens = self.tokens;
+        let next = (end + 1..tokens.len()).find(|&index| tokens.kind(index) != Kind::Semicolon).unwrap_or(tokens.len());
+        let follows_statement = tokens.kind(end - 1) == Kind::Semicolon || tokens.kind(end - 1).ends_operand();
+        let is_alone = tokens.starts_line(end) && tokens.starts_line(next) && tokens.kind(next) == Kind::Name;
+        next == tokens.len() || self.starts_item(next) || (is_alone && follows_statement)
+    }
+
+    fn starts_item(&self, index: usize) -> bool {
+        self.starts_definition(index) || (self.is_attribute(index) && self.tokens.kind(index + 1) != Kind::Equals)
+    }
+
+    fn starts_definition(&self, index: usize) -> bool {
+        let tokens = self.tokens;
+        let is_named = match tokens.kind(index + 1) {
+            Kind::Text => true,
+            // In a constraint, `rule matches "a"` is a field and an operator.
+            Kind::Name => !Classifier::is_operator(tokens.spelling(index + 1)),
+            _ => false,
+        };
+        is_named && KEYWORDS.contains(&tokens.word(index))
+    }
+
+    fn is_attribute(&self, index: usize) -> bool {
+        !self.tokens.word(index).is_empty() && ATTRIBUTES.contains(&self.tokens.hyphenated(index).1)
+    }
+
+    /// Whether these tokens choose mvel, if they choose a dialect.
+    fn dialect(&self, mut range: Range<usize>) -> Option<bool> {
+        let keyword = range.find(|&index| self.tokens.word(index) == "dialect")?;
+        Some(self.tokens.spelling(keyword + 1).trim_matches(['"', '\'']) == "mvel")
+    }
+
+    /// Finds `when` or `then` outside brackets or, failing that, after a bracket that was left open.
+    fn keyword(&self, word: &str, range: Range<usize>) -> Option<usize> {
+        let tokens = self.tokens;
+        let mut depth = 0_usize;
+        let outside = range.clone().find(|&index| {
+            let kind = tokens.kind(index);
+            depth = (depth + usize::from(kind.opens())).saturating_sub(usize::from(kind.closes()));
+            depth == 0 && tokens.word(index) == word
+        });
+        let anywhere = || range.clone().find(|&index| tokens.word(index) == word);
+        outside.or_else(|| (depth > 0).then(anywhere).flatten())
+    }
+
+    fn rule(&mut self, whole: Range<usize>) {
+        let tokens = self.tokens;
+        let after_name = (whole.start + 2).min(whole.end);
+        let then = self.keyword("then", after_name..whole.end);
+        let conditions_end = then.unwrap_or(whole.end);
+        let when = self.keyword("when", after_name..conditions_end);
+        let header = whole.start..when.unwrap_or(conditions_end);
+        let conditions = when.map_or(conditions_end, |when| when + 1)..conditions_end;
+        let action = then.map_or(whole.end, |then| then + 1)..whole.end;
+
+        let file_is_mvel = self.classifier.mvel;
+        self.classifier.mvel = self.dialect(header.clone()).unwrap_or(file_is_mvel);
+        let parsed_header = self.header(header.clone());
+        let mut parsed_conditions = match then {
+            Some(_) => self.conditions(conditions.clone()),
+            None => self.no_then(whole.clone()),
+        };
+        if parsed_header.is_none() && when.is_none() {
+            parsed_conditions = self.unreadable(header);
+        }
+        let name = self.name(whole.start + 1);
+        let bare_header = || Header { name, parent: None, annotations: Vec::new(), attributes: Vec::new() };
+        let mut rule = Box::new(Rule {
+            header: parsed_header.unwrap_or_else(bare_header),
+            conditions: parsed_conditions,
+            action: Vec::new(),
+            named_actions: Vec::new(),
+            span: tokens.span_of(whole.start..whole.end + usize::from(tokens.word(whole.end) == "end")),
+            condition_span: tokens.span_of(conditions),
+            action_span: tokens.span_of(action.clone()),
+        });
+        self.actions(action, &mut rule);
+        self.classifier.mvel = file_is_mvel;
+        self.items.push(Item::Rule(rule));
+    }
+
+    fn no_then(&mut self, rule: Range<usize>) -> Vec<Condition<'s>> {
+        let help = "write `then` between the conditions and the action, even if the action is empty";
+        self.diagnostics.push(syntax(self.tokens.span(rule.start), "this rule has no `then`", help));
+        self.unreadable(rule)
+    }
+
+    /// Reads the action after `then`, and any after `then[name]`.
+    fn actions(&mut self, whole: Range<usize>, rule: &mut Rule<'s>) {
+        let tokens = self.tokens;
+        let is_named = |&index: &usize| {
+            tokens.kind(index + 1) == Kind::OpenSquare
+                && tokens.word(index) == "then"
+                && tokens.kind(index + 3) == Kind::CloseSquare
+        };
+        let mut end = whole.end;
+        for then in (whole.start - 1..whole.end).rev().filter(is_named) {
+            let action = self.statements((then + 4).min(end)..end);
+            rule.named_actions.push((self.name(then + 2), action));
+            end = then;
+        }
+        rule.named_actions.reverse();
+        rule.action = self.statements(whole.start.min(end)..end);
+    }
+
+    fn query(&mut self, whole: Range<usize>) {
+        let header_end = self.query_header_end(whole.clone());
+        let item = match self.parse_item(whole.start..header_end, Classifier::signature) {
+            Some(Item::Query(mut query)) => {
+                query.conditions = self.conditions(header_end..whole.end);
+                query.span = self.tokens.span_of(whole.start..whole.end + 1);
+                Item::Query(query)
+            }
+            _ => Item::Error(self.name(whole.start + 1)),
+        };
+        self.items.push(item);
+    }
+
+    /// Brackets after a query's name hold parameters, unless they hold patterns.
+    fn query_header_end(&self, whole: Range<usize>) -> usize {
+        let flat_brackets_end = |open: usize| {
+            let is_bracket = |&index: &usize| matches!(self.tokens.kind(index), Kind::Open | Kind::Close);
+            let next = (self.tokens.kind(open) == Kind::Open).then(|| (open + 1..whole.end).find(is_bracket)).flatten();
+            next.filter(|&close| self.tokens.kind(close) == Kind::Close).map_or(open, |close| close + 1)
+        };
+        let mut end = flat_brackets_end(whole.start + 2);
+        while self.tokens.kind(end) == Kind::At {
+            end = flat_brackets_end(end + 2);
+        }
+        end.min(whole.end)
+    }
+
+    fn declare(&mut self, whole: Range<usize>) {
+        let tokens = self.tokens;
+        let (after, word) = tokens.hyphenated(whole.start + 1);
+        let is_modifier = after < whole.end && matches!(tokens.kind(after), Kind::Name | Kind::Text);
+        let opaque = match word {
+            "window" if is_modifier => Some("a named window"),
+            "entry-point" if is_modifier => Some("an entry point"),
+            "trait" if is_modifier => Some("a trait"),
+            _ => None,
+        };
+        if let Some(what) = opaque {
+            self.items.push(Item::Opaque(what, tokens.span_of(whole.start..after)));
+        }
+        let name = self.name(if opaque.is_some() || word == "enum" { after } else { whole.start + 1 });
+        let item = if opaque.is_none() { self.parse_item(whole, Classifier::declare) } else { None };
+        self.items.push(item.unwrap_or(Item::Error(name)));
+    }
+
+    fn function(&mut self, start: usize) -> usize {
+        let tokens = self.tokens;
+        let (mut depth, mut open) = (0_usize, None);
+        let last = (start + 1..tokens.len()).find(|&index| match tokens.kind(index) {
+            Kind::OpenBrace => {
+                depth += 1;
+                open.get_or_insert(index);
+                false
+            }
+            Kind::CloseBrace => {
+                depth = depth.saturating_sub(1);
+                depth == 0
+            }
+            _ => tokens.starts_line(index + 1) && self.starts_definition(index + 1),
+        });
+        let end = last.map_or(tokens.len(), |last| last + 1);
+        let name = (start..end).find(|&index| tokens.kind(index + 1) == Kind::Open).unwrap_or(start);
+        let item = match (self.parse_item(start..open.unwrap_or(end), Classifier::signature), open) {
+            (Some(Item::Function(mut function)), Some(open)) => {
+                function.body = self.statements(open..end);
+                function.span = tokens.span_of(start..end);
+                Item::Function(function)
+            }
+            (Some(_), None) => {
+                self.diagnostics.push(syntax(tokens.span(name), "this function has no body", "add one in braces"));
+                Item::Error(self.name(name))
+            }
+            _ => Item::Error(self.name(name)),
+        };
+        self.items.push(item);
+        end
+    }
+
+    fn name(&self, index: usize) -> Name<'s> {
+        let is_name = matches!(self.tokens.kind(index), Kind::Name | Kind::Text);
+        Name { text: if is_name { self.tokens.spelling(index) } else { "" }, span: self.tokens.span(index) }
+    }
+
+    fn unreadable<K: Default>(&self, range: Range<usize>) -> Vec<Node<K>> {
+        vec![Node { kind: K::default(), span: self.tokens.span_of(range) }]
+    }
+
+    fn header(&mut self, range: Range<usize>) -> Option<Header<'s>> {
+        let Part::Header(header) = self.parse(range, Classifier::header)? else { return None };
+        Some(*header)
+    }
+
+    fn conditions(&mut self, range: Range<usize>) -> Vec<Condition<'s>> {
+        match self.parse(range.clone(), Classifier::when) {
+            Some(Part::Conditions(conditions)) => conditions,
+            _ => self.unreadable(range),
+        }
+    }
+
+    fn statements(&mut self, range: Range<usize>) -> Vec<Statement<'s>> {
+        match self.parse(range.clone(), Classifier::then) {
+            Some(Part::Statements(statements)) => statements,
+            _ => self.unreadable(range),
+        }
+    }
+
+    fn parse_item(&mut self, range: Range<usize>, classify: Classify<'s, 't>) -> Option<Item<'s>> {
+        let Part::Item(item) = self.parse(range, classify)? else { return None };
+        Some(*item)
+    }
+
+    fn parse(&mut self, range: Range<usize>, classify: Classify<'s, 't>) -> Option<Part<'s>> {
+        let tokens = self.classifier.run(range, classify).map_err(|error| self.diagnostics.push(*error)).ok()?;
+        let part = PartParser::new().parse(&mut self.builder, tokens.iter().copied());
+        let part = part.map_err(|error| self.builder.report(&error)).ok();
+        self.builder.finish_part(self.diagnostics);
+        part
+    }
+}
+
+type Classify<'s, 't> = fn(&mut Classifier<'s, 't>, usize);

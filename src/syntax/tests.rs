@@ -1,0 +1,93 @@
+use super::ast::{ConditionKind, Expr, ExprKind, Item, StatementKind};
+use crate::diag::{Source, Sources};
+
+/// Hands the items and the messages of a text to `look`.
+fn read<T>(text: &str, look: impl FnOnce(&Sources, &[Item<'_>], Vec<String>) -> T) -> T {
+    let mut sources = Sources::default();
+    let id = sources.add(Source::new("t", text));
+    let mut diagnostics = Vec::new();
+    let items = super::parse(id, &sources[id], &mut diagnostics);
+    look(&sources, &items, diagnostics.iter().map(|diagnostic| diagnostic.to_line(&sources)).collect())
+}
+
+fn messages(text: &str) -> Vec<String> {
+    read(text, |_, _, messages| messages)
+}
+
+/// The expression with square brackets around each chain, cast and binding.
+fn grouping(sources: &Sources, expr: &Expr<'_>) -> String {
+    match &expr.kind {
+        ExprKind::Chain(first, links) => {
+            let rest = links
+                .iter()
+                .map(|link| format!(" {} {}", sources.text(link.operator_span), grouping(sources, &link.operand)));
+            format!("[{}{}]", grouping(sources, first), rest.collect::<String>())
+        }
+        ExprKind::Cast(ty, operand) => format!("[{} as {}]", grouping(sources, operand), ty.name.text),
+        ExprKind::Bound(binding, value) => format!("[{} is {}]", binding.name.text, grouping(sources, value)),
+        ExprKind::Elided => "_".into(),
+        _ => sources.text(expr.span).into(),
+    }
+}
+
+fn constraint(text: &str) -> String {
+    read(&format!("rule r when T({text}) then end"), |sources, items, messages| {
+        assert_eq!(messages, [""; 0]);
+        let [Item::Rule(rule)] = items else { panic!("{items:?}") };
+        let ConditionKind::Pattern(pattern) = &rule.conditions[0].kind else { panic!("{rule:?}") };
+        grouping(sources, &pattern.constraints[0])
+    })
+}
+
+#[test]
+fn operators_group_as_in_java() {
+    assert_eq!(constraint("a || b && c == 1 + 2 * 3 - 4 || d"), "[a || [b && [c == [1 + [2 * 3] - 4]]] || d]");
+    assert_eq!(constraint("a < b == c > d >>> 1"), "[[a < b] == [c > [d >>> 1]]]");
+}
+
+#[test]
+fn a_bracketed_name_is_a_cast_only_before_an_operand() {
+    assert_eq!(constraint("(w) - 1 > (long) -w"), "[[w - 1] > [-w as long]]");
+    assert_eq!(constraint("(tags) contains (String) x"), "[tags contains [x as String]]");
+}
+
+#[test]
+fn constraints_have_their_own_forms() {
+    assert_eq!(constraint("w > 2 && < 8"), "[[w > 2] && [_ < 8]]");
+    assert_eq!(constraint("w (< 2 || not in (5))"), "[w  [[_ < 2] || [_ not in (5)]]]");
+    assert_eq!(constraint("ripe && $w : w + 1 > 3"), "[ripe && [[$w is [w + 1]] > 3]]");
+    assert_eq!(constraint("no-loop > 0 && contains contains end"), "[[[no - loop] > 0] && [contains contains end]]");
+}
+
+#[test]
+fn an_unreadable_action_costs_only_itself() {
+    let text = "rule a when A() then f(; end\nrule b when B() then int end = m.end(); end";
+    read(text, |_, items, messages| {
+        assert_eq!(messages, ["t:1:23: error: this `(` is never closed (add the missing `)`)"]);
+        let [Item::Rule(a), Item::Rule(b)] = items else { panic!("{items:?}") };
+        assert!(matches!(a.conditions[0].kind, ConditionKind::Pattern(_)));
+        assert!(matches!(a.action[0].kind, StatementKind::Error));
+        assert!(matches!(b.action[0].kind, StatementKind::Local(..)));
+    });
+}
+
+#[test]
+fn each_constraint_and_statement_is_reported_apart() {
+    assert_eq!(messages("rule a when A(x > , y == 1, z ==) then f(1 +); g(); int = ; end").len(), 4);
+}
+
+#[test]
+fn only_mvel_ends_statements_at_line_ends() {
+    let rule = |dialect| format!("rule a dialect \"{dialect}\" when then\n a.b = 1\n T c = new T()\n f(c)\n end");
+    assert_eq!(messages(&rule("mvel")), [""; 0]);
+    assert!(messages(&rule("java"))[0].contains("expected `;`"));
+}
+
+#[test]
+fn deep_input_is_refused_once() {
+    for (open, close) in [("(", ")"), ("!", ""), ("a = ", ""), ("", ".b"), ("if (a) ", ""), ("a ? b : ", "")] {
+        let found = messages(&format!("rule r then {}x{}; end", open.repeat(5_000), close.repeat(5_000)));
+        assert!(matches!(&found[..], [only] if only.contains("nested more than")), "{open}: {found:?}");
+    }
+    assert!(messages(&format!("rule r when {}A() then end", "not ".repeat(5_000)))[0].contains("nested more than"));
+}

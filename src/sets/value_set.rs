@@ -1,0 +1,135 @@
+//! The values that one field may have.
+
+use std::hash::{Hash, Hasher};
+use std::ops::{Bound, RangeInclusive};
+
+use super::{Domain, IntervalSet, Scalar};
+use crate::value::{self, Comparison, Heap, Value};
+
+/// Intervals of a domain, and whether null and NaN belong. Sets that are combined have one domain.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ValueSet {
+    domain: Domain,
+    nullable: bool,
+    /// Always within the domain's points.
+    points: IntervalSet<Scalar>,
+    null: bool,
+    nan: bool,
+}
+
+impl Hash for ValueSet {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.points, self.null, self.nan).hash(state);
+    }
+}
+
+impl ValueSet {
+    /// Every value that a field can hold.
+    pub(crate) fn all(domain: Domain, nullable: bool) -> Self {
+        Self { points: domain.points(), null: nullable, nan: domain.has_nan(), domain, nullable }
+    }
+
+    /// The members that are among these points, and so neither null nor NaN.
+    pub(crate) fn within(&self, points: &IntervalSet<Scalar>) -> Self {
+        self.with(self.points.intersection(points), false, false)
+    }
+
+    /// The members that pass a comparison with null.
+    pub(crate) fn compared_with_null(&self, comparison: Comparison) -> Self {
+        match comparison {
+            Comparison::Ne => self.with(self.points.clone(), false, self.nan),
+            _ => self.with(IntervalSet::empty(), self.null && comparison == Comparison::Eq, false),
+        }
+    }
+
+    /// The members that pass a comparison with a constant, to which the points from `first` to `last` are equal.
+    ///
+    /// No integer equals 2.5, which has 3 as its first and 2 as its last; several longs may round to one double.
+    pub(crate) fn compared(&self, comparison: Comparison, first: Scalar, last: Scalar) -> Self {
+        match comparison {
+            Comparison::Eq => self.within(&IntervalSet::range(first..=last)),
+            Comparison::Ne => self.with(self.points.difference(&IntervalSet::range(first..=last)), self.null, self.nan),
+            Comparison::Lt => self.within(&IntervalSet::range(..first)),
+            Comparison::Le => self.within(&IntervalSet::range(..=last)),
+            Comparison::Gt => self.within(&IntervalSet::range((Bound::Excluded(last), Bound::Unbounded))),
+            Comparison::Ge => self.within(&IntervalSet::range(first..)),
+        }
+    }
+
+    fn with(&self, points: IntervalSet<Scalar>, null: bool, nan: bool) -> Self {
+        Self { domain: self.domain.clone(), nullable: self.nullable, points, null, nan }
+    }
+
+    pub(crate) fn domain(&self) -> &Domain {
+        &self.domain
+    }
+
+    pub(crate) fn points(&self) -> &IntervalSet<Scalar> {
+        &self.points
+    }
+
+    /// The intervals of a discrete domain's set, with both ends included.
+    pub(crate) fn ranks(&self) -> impl Iterator<Item = RangeInclusive<i128>> {
+        self.points.intervals().filter_map(|interval| match interval {
+            (Bound::Excluded(Scalar::Rank(low)), Bound::Included(Scalar::Rank(high))) => Some(low + 1..=*high),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn has_null(&self) -> bool {
+        self.null
+    }
+
+    pub(crate) fn has_nan(&self) -> bool {
+        self.nan
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.points.is_empty() && !self.null && !self.nan
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.null == self.nullable && self.nan == self.domain.has_nan() && self.points == self.domain.points()
+    }
+
+    pub(crate) fn intersection(&self, other: &Self) -> Self {
+        self.with(self.points.intersection(&other.points), self.null && other.null, self.nan && other.nan)
+    }
+
+    pub(crate) fn union(&self, other: &Self) -> Self {
+        self.with(self.points.union(&other.points), self.null || other.null, self.nan || other.nan)
+    }
+
+    pub(crate) fn complement(&self) -> Self {
+        let points = self.domain.points().difference(&self.points);
+        self.with(points, self.nullable && !self.null, self.domain.has_nan() && !self.nan)
+    }
+
+    pub(crate) fn is_subset(&self, other: &Self) -> bool {
+        (other.null || !self.null) && (other.nan || !self.nan) && self.points.is_subset(&other.points)
+    }
+
+    pub(crate) fn intersects(&self, other: &Self) -> bool {
+        (self.null && other.null) || (self.nan && other.nan) || self.points.intersects(&other.points)
+    }
+
+    /// Whether a value of the field's type is a member.
+    pub(crate) fn contains(&self, heap: &Heap, value: Value) -> bool {
+        use std::cmp::Ordering::Less;
+        match (value, &self.domain) {
+            (Value::Null, _) => self.null,
+            (_, Domain::Reference) => !self.points.is_empty(),
+            (Value::Str(text), _) => self.points.contains_by(|point| match point {
+                Scalar::Text(point) => (**point).cmp(heap.str(text)),
+                _ => Less,
+            }),
+            (Value::Object(_), _) => value::as_decimal(heap, value).is_some_and(|decimal| {
+                self.points.contains_by(|point| match point {
+                    Scalar::Decimal(point) => point.0.cmp(decimal),
+                    _ => Less,
+                })
+            }),
+            _ => Scalar::rank_of(value).map_or(self.nan, |rank| self.points.contains(&Scalar::Rank(rank))),
+        }
+    }
+}

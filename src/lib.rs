@@ -1,10 +1,12 @@
 //! An embedded production-rule engine that verifies rules as they load.
 
 mod diag;
+mod eval;
 mod library;
 mod model;
 #[cfg(feature = "net")]
 pub mod net;
+mod pattern;
 #[cfg(feature = "report")]
 pub mod report;
 #[cfg(feature = "sbvr")]

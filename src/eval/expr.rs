@@ -1,0 +1,278 @@
+//! Compiling expressions.
+
+use smallvec::SmallVec;
+
+use super::{Compiler, Machine, Request, operators};
+use crate::diag::Span;
+use crate::library::Builtin;
+use crate::model::{Effect, Expr, ExprKind, Literal, Place, VarId};
+use crate::value::{self, Comparison, Fault, FieldId, Object, RecordId, Type, TypeId, Value};
+
+type Closure<T> = Box<dyn Fn(&mut Machine) -> Result<T, Fault> + Send + Sync>;
+
+/// A compiled expression. The commonest forms are data, which spares them a call.
+pub(crate) enum Operand {
+    Constant(Value),
+    Slot(VarId),
+    Field(VarId, FieldId, Span),
+    Code(Closure<Value>),
+}
+
+impl Operand {
+    pub(super) fn code(code: impl Fn(&mut Machine) -> Result<Value, Fault> + Send + Sync + 'static) -> Self {
+        Self::Code(Box::new(code))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get(&self, machine: &mut Machine) -> Result<Value, Fault> {
+        match self {
+            Self::Constant(value) => Ok(*value),
+            Self::Slot(slot) => Ok(machine.slot(*slot)),
+            Self::Field(slot, field, span) => Ok(machine.heap.field(record(machine.slot(*slot), *span)?, *field)),
+            Self::Code(code) => code(machine),
+        }
+    }
+}
+
+/// A compiled `boolean` expression.
+pub(crate) enum Test {
+    Compare(Comparison, Operand, Operand),
+    Code(Closure<bool>),
+}
+
+impl Test {
+    fn code(code: impl Fn(&mut Machine) -> Result<bool, Fault> + Send + Sync + 'static) -> Self {
+        Self::Code(Box::new(code))
+    }
+
+    #[inline]
+    pub(crate) fn holds(&self, machine: &mut Machine) -> Result<bool, Fault> {
+        match self {
+            Self::Compare(comparison, left, right) => {
+                let (left, right) = (left.get(machine)?, right.get(machine)?);
+                Ok(operators::compare(&machine.heap, *comparison, left, right))
+            }
+            Self::Code(code) => code(machine),
+        }
+    }
+
+    /// Whether every test comes out as `wanted`. Stops at the first that does not.
+    #[inline]
+    pub(crate) fn all_are(wanted: bool, tests: &[Self], machine: &mut Machine) -> Result<bool, Fault> {
+        for test in tests {
+            if test.holds(machine)? != wanted {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+#[inline(always)]
+fn record(value: Value, span: Span) -> Result<RecordId, Fault> {
+    match value {
+        Value::Record(record) => Ok(record),
+        _ => Err(no_record(value, span)),
+    }
+}
+
+/// A raw collection can bring a value of any type to where the checker expects a record.
+#[cold]
+fn no_record(value: Value, span: Span) -> Fault {
+    Fault::new(if value == Value::Null { "null has no fields" } else { "this value has no such field" }).at(span)
+}
+
+impl Compiler<'_> {
+    pub(crate) fn test(&mut self, expr: &Expr) -> Test {
+        match &expr.kind {
+            ExprKind::Compare(comparison, left, right) => self.comparison(*comparison, left, right),
+            ExprKind::Not(operand) => {
+                let operand = self.test(operand);
+                Test::code(move |machine| Ok(!operand.holds(machine)?))
+            }
+            ExprKind::All(operands) => {
+                let tests = self.tests(operands);
+                Test::code(move |machine| Test::all_are(true, &tests, machine))
+            }
+            ExprKind::Any(operands) => {
+                let tests = self.tests(operands);
+                Test::code(move |machine| Ok(!Test::all_are(false, &tests, machine)?))
+            }
+            _ => Test::Compare(Comparison::Eq, self.operand(expr), Operand::Constant(Value::Bool(true))),
+        }
+    }
+
+    pub(crate) fn comparison(&mut self, comparison: Comparison, left: &Expr, right: &Expr) -> Test {
+        Test::Compare(comparison, self.operand(left), self.operand(right))
+    }
+
+    pub(crate) fn tests(&mut self, exprs: &[Expr]) -> Box<[Test]> {
+        exprs.iter().map(|expr| self.test(expr)).collect()
+    }
+
+    pub(crate) fn operands(&mut self, exprs: &[Expr]) -> Box<[Operand]> {
+        exprs.iter().map(|expr| self.operand(expr)).collect()
+    }
+
+    pub(crate) fn operand(&mut self, expr: &Expr) -> Operand {
+        let span = expr.span;
+        match &expr.kind {
+            ExprKind::Literal(literal) => self.literal(literal),
+            ExprKind::Var(slot) => Operand::Slot(self.reserve(*slot)),
+            &ExprKind::Global(global) => Operand::code(move |machine| Ok(machine.globals[global.0 as usize])),
+            ExprKind::Field(object, field) => self.field(object, *field, span),
+            ExprKind::Select(constant, choices) => self.select(constant, choices, span),
+            ExprKind::Convert(operand) => operators::convert(self.operand(operand), expr.ty.clone(), span),
+            ExprKind::Cast(operand) => operators::cast(self.operand(operand), expr.ty.clone(), span),
+            ExprKind::InstanceOf(operand, ty) => operators::instance_of(self.operand(operand), ty.clone()),
+            ExprKind::Negate(operand) => operators::negate(self.operand(operand), span),
+            ExprKind::Arithmetic(operator, left, right) => {
+                operators::arithmetic(*operator, self.operand(left), self.operand(right), span)
+            }
+            ExprKind::Same(left, right) => operators::same(self.operand(left), self.operand(right)),
+            ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::All(_) | ExprKind::Any(_) => {
+                let test = self.test(expr);
+                Operand::code(move |machine| test.holds(machine).map(Value::Bool))
+            }
+            ExprKind::Conditional(test, yes, no) => self.conditional(test, yes, no),
+            ExprKind::Concat(parts) => operators::concat(self.operands(parts), span),
+            ExprKind::Assign(place, value) => self.assign(place, value, span),
+            ExprKind::Sequence(steps) => {
+                let steps = self.operands(steps);
+                Operand::code(move |machine| steps.iter().try_fold(Value::Null, |_, step| step.get(machine)))
+            }
+            ExprKind::New(ty, fields) => self.new_record(*ty, fields, span),
+            ExprKind::Library(builtin, arguments) => self.library_call(*builtin, arguments, &expr.ty, span),
+            ExprKind::Call(function, arguments) => self.function_call(function.0 as usize, arguments, span),
+            ExprKind::Lambda(function, captured) => self.lambda(function.0, captured),
+            ExprKind::Effect(effect, operands) => self.effect(*effect, operands.first(), span),
+        }
+    }
+
+    fn literal(&mut self, literal: &Literal) -> Operand {
+        Operand::Constant(match *literal {
+            Literal::Null => Value::Null,
+            Literal::Bool(value) => Value::Bool(value),
+            Literal::Char(value) => Value::Char(value),
+            Literal::Int(value) => Value::Int(value),
+            Literal::Long(value) => Value::Long(value),
+            Literal::Float(bits) => Value::Float(f32::from_bits(bits)),
+            Literal::Double(bits) => Value::Double(f64::from_bits(bits)),
+            Literal::String(ref text) => self.string(text),
+            Literal::Date(date) => date.into(),
+            Literal::DateTime(time) => time.into(),
+            Literal::Enum(ty, place) => Value::Enum(ty, place),
+            Literal::Decimal(ref decimal, scale) => {
+                let decimal = decimal.0.with_scale(scale);
+                return Operand::code(move |machine| Ok(value::decimal(&mut machine.heap, decimal.clone())));
+            }
+        })
+    }
+
+    fn field(&mut self, object: &Expr, field: FieldId, span: Span) -> Operand {
+        match self.operand(object) {
+            Operand::Slot(slot) => Operand::Field(slot, field, span),
+            object => Operand::code(move |machine| {
+                let record = record(object.get(machine)?, span)?;
+                Ok(machine.heap.field(record, field))
+            }),
+        }
+    }
+
+    fn select(&mut self, constant: &Expr, choices: &[Expr], span: Span) -> Operand {
+        let (constant, choices) = (self.operand(constant), self.operands(choices));
+        Operand::code(move |machine| match constant.get(machine)? {
+            Value::Enum(_, place) if (place as usize) < choices.len() => choices[place as usize].get(machine),
+            other => Err(no_record(other, span)),
+        })
+    }
+
+    fn conditional(&mut self, test: &Expr, yes: &Expr, no: &Expr) -> Operand {
+        let (test, yes, no) = (self.test(test), self.operand(yes), self.operand(no));
+        Operand::code(move |machine| if test.holds(machine)? { &yes } else { &no }.get(machine))
+    }
+
+    fn assign(&mut self, place: &Place, value: &Expr, span: Span) -> Operand {
+        let value = self.operand(value);
+        match *place {
+            Place::Var(variable) => {
+                self.reserve(variable);
+                Operand::code(move |machine| value.get(machine).inspect(|&value| machine.set_slot(variable, value)))
+            }
+            Place::Field(ref object, field) => {
+                let object = self.operand(object);
+                Operand::code(move |machine| {
+                    let (object, value) = (object.get(machine)?, value.get(machine)?);
+                    machine.heap.set_field(record(object, span)?, field, value);
+                    Ok(value)
+                })
+            }
+        }
+    }
+
+    fn new_record(&mut self, ty: TypeId, fields: &[(FieldId, Expr)], span: Span) -> Operand {
+        let fields: Box<[_]> = fields.iter().map(|(field, value)| (*field, self.operand(value))).collect();
+        Operand::code(move |machine| {
+            machine.heap.ensure_room(0).map_err(|fault| fault.at(span))?;
+            let record = machine.blank(ty).map_err(|fault| fault.at(span))?;
+            for (field, value) in &fields {
+                let value = value.get(machine)?;
+                machine.heap.set_field(record, *field, value);
+            }
+            Ok(Value::Record(record))
+        })
+    }
+
+    fn library_call(&mut self, builtin: Builtin, arguments: &[Expr], returns: &Type, span: Span) -> Operand {
+        let arguments = self.operands(arguments);
+        let call = Operand::code(move |machine| {
+            let mut values = SmallVec::<[Value; 4]>::new();
+            for argument in &arguments {
+                values.push(argument.get(machine)?);
+            }
+            if builtin.has_receiver && values.first() == Some(&Value::Null) {
+                return Err(Fault::new(format!("`{}` is called on null", builtin.name)).at(span));
+            }
+            (builtin.code)(machine, &values).map_err(|fault| fault.at(span))
+        });
+        // As in Java, a collection's element type is checked where an element is taken out.
+        if matches!(returns, Type::Record(_)) { operators::cast(call, returns.clone(), span) } else { call }
+    }
+
+    fn function_call(&mut self, routine: usize, arguments: &[Expr], span: Span) -> Operand {
+        let arguments = self.operands(arguments);
+        Operand::code(move |machine| {
+            let base = machine.stack.len();
+            for argument in &arguments {
+                let value = argument.get(machine).inspect_err(|_| machine.stack.truncate(base))?;
+                machine.stack.push(value);
+            }
+            machine.call(routine, base).map_err(|fault| fault.at(span))
+        })
+    }
+
+    fn lambda(&mut self, routine: u32, captured: &[Expr]) -> Operand {
+        let captured = self.operands(captured);
+        Operand::code(move |machine| {
+            let values = captured.iter().map(|value| value.get(machine)).collect::<Result<_, _>>()?;
+            Ok(machine.heap.allocate(Object::Lambda(routine, values)))
+        })
+    }
+
+    fn effect(&mut self, effect: Effect, operand: Option<&Expr>, span: Span) -> Operand {
+        let operand = operand.map_or(Operand::Constant(Value::Null), |operand| self.operand(operand));
+        Operand::code(move |machine| {
+            let request = match (effect, operand.get(machine)?) {
+                (Effect::Halt, _) => Request::Halt,
+                (Effect::SetFocus, Value::Null) => return Err(Fault::new("the agenda group's name is null").at(span)),
+                (_, Value::Null) => return Err(Fault::new("null cannot be a fact").at(span)),
+                (Effect::Insert, fact) => Request::Insert(fact),
+                (Effect::InsertLogical, fact) => Request::InsertLogical(fact),
+                (Effect::Delete, fact) => Request::Delete(fact),
+                (Effect::SetFocus, name) => Request::Focus(name),
+            };
+            machine.request(request).map_err(|fault| fault.at(span))?;
+            Ok(Value::Null)
+        })
+    }
+}

@@ -1,0 +1,198 @@
+//! The state that compiled code runs on, and its limits.
+
+use std::sync::Arc;
+
+use super::Executable;
+use crate::library::Context;
+use crate::model::VarId;
+use crate::pattern::FieldMask;
+use crate::value::{Fault, Heap, Limit, Object, RecordId, TypeId, Value};
+
+/// What an action asks of its session.
+#[derive(Debug)]
+pub(crate) enum Request {
+    Insert(Value),
+    InsertLogical(Value),
+    Modify(Value, FieldMask),
+    Delete(Value),
+    Focus(Value),
+    Halt,
+}
+
+/// Where `System.out` goes.
+pub(crate) type Output = Box<dyn FnMut(&str) + Send>;
+
+/// One session's values, frames and budgets.
+pub(crate) struct Machine {
+    pub(crate) heap: Heap,
+    pub(crate) globals: Vec<Value>,
+    pub(crate) requests: Vec<Request>,
+    pub(crate) output: Option<Output>,
+    executable: Arc<Executable>,
+    /// The slots of a match, then the variables of an action, then the frames of calls and their operands.
+    pub(super) stack: Vec<Value>,
+    base: usize,
+    pub(super) returned: Value,
+    pub(super) spare_texts: Vec<String>,
+    fuel: u64,
+    fuel_limit: u64,
+    depth: usize,
+    depth_limit: usize,
+    /// The native stack's address at the outermost call.
+    native_base: usize,
+}
+
+impl Machine {
+    /// Half of the stack that Rust gives a thread. Counting calls is not enough, as one may nest many closures.
+    const NATIVE_STACK: usize = 1 << 20;
+
+    pub(crate) fn new(executable: &Arc<Executable>) -> Self {
+        Self {
+            heap: Heap::new(Arc::clone(&executable.schema), Arc::clone(&executable.literals)),
+            globals: executable.globals.clone(),
+            requests: Vec::new(),
+            output: None,
+            executable: Arc::clone(executable),
+            stack: vec![Value::Null; 2 * executable.frame_size],
+            base: 0,
+            returned: Value::Null,
+            spare_texts: Vec::new(),
+            fuel: u64::MAX,
+            fuel_limit: u64::MAX,
+            depth: 0,
+            depth_limit: usize::MAX,
+            native_base: 0,
+        }
+    }
+
+    /// Forgets all values, and keeps the buffers.
+    pub(crate) fn reset(&mut self) {
+        self.heap.clear();
+        self.globals.copy_from_slice(&self.executable.globals);
+        self.requests.clear();
+        self.stack.truncate(2 * self.executable.frame_size);
+        (self.base, self.depth) = (0, 0);
+    }
+
+    /// Starts a call from the application with a full tank.
+    pub(crate) fn refuel(&mut self, fuel: u64, depth: usize) {
+        (self.fuel, self.fuel_limit, self.depth_limit) = (fuel, fuel, depth);
+    }
+
+    pub(crate) fn fuel(&self) -> u64 {
+        self.fuel
+    }
+
+    #[inline]
+    pub(crate) fn burn(&mut self, fuel: u64) -> Result<(), Fault> {
+        match self.fuel.checked_sub(fuel) {
+            Some(left) => self.fuel = left,
+            None => return Err(self.out_of_fuel()),
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn out_of_fuel(&mut self) -> Fault {
+        self.fuel = 0;
+        Fault::limit(Limit::Fuel, format!("the work took more than {} steps", self.fuel_limit))
+    }
+
+    #[inline]
+    pub(crate) fn slot(&self, slot: VarId) -> Value {
+        self.stack[self.base + slot.index()]
+    }
+
+    #[inline]
+    pub(crate) fn set_slot(&mut self, slot: VarId, value: Value) {
+        self.stack[self.base + slot.index()] = value;
+    }
+
+    /// Sets a variable of the action that is about to run. The match's slots stay readable until it starts.
+    #[inline]
+    pub(crate) fn set_action_variable(&mut self, variable: VarId, value: Value) {
+        self.stack[self.executable.frame_size + variable.index()] = value;
+    }
+
+    /// Runs code that reads the variables set by [`Machine::set_action_variable`].
+    #[inline]
+    pub(crate) fn in_action<T>(&mut self, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.base = self.executable.frame_size;
+        let result = run(self);
+        self.base = 0;
+        result
+    }
+
+    pub(super) fn request(&mut self, request: Request) -> Result<(), Fault> {
+        if self.requests.len() == self.requests.capacity() {
+            self.heap.ensure_room(2 * size_of_val(self.requests.as_slice()))?;
+        }
+        self.requests.push(request);
+        Ok(())
+    }
+
+    /// Makes a record whose fields have their defaults.
+    #[inline]
+    pub(crate) fn blank(&mut self, ty: TypeId) -> Result<RecordId, Fault> {
+        let blank = &self.executable.blanks[ty.index()];
+        let record = self.heap.record(ty, &blank.zeros);
+        for index in 0..blank.defaults.len() {
+            let (field, routine) = self.executable.blanks[ty.index()].defaults[index];
+            let value = self.call(routine, self.stack.len())?;
+            self.heap.set_field(record, field, value);
+        }
+        Ok(record)
+    }
+
+    /// Calls a routine whose arguments are on the stack from `base` on, and pops them.
+    pub(super) fn call(&mut self, routine: usize, base: usize) -> Result<Value, Fault> {
+        let executable = Arc::clone(&self.executable);
+        let routine = &executable.routines[routine];
+        let caller = std::mem::replace(&mut self.base, base);
+        self.stack.resize(base + routine.frame_size, Value::Null);
+        self.depth += 1;
+        let result = self.check_depth().and_then(|()| self.burn(routine.cost)).and_then(|()| routine.body.run(self));
+        self.depth -= 1;
+        self.stack.truncate(base);
+        self.base = caller;
+        result.map(|()| std::mem::take(&mut self.returned))
+    }
+
+    fn check_depth(&mut self) -> Result<(), Fault> {
+        let marker = 0u8;
+        let here = std::ptr::from_ref(&marker).addr();
+        if self.depth == 1 {
+            self.native_base = here;
+        }
+        if self.depth > self.depth_limit || self.native_base.abs_diff(here) > Self::NATIVE_STACK {
+            return Err(Fault::limit(Limit::Depth, format!("calls are nested {} deep", self.depth)));
+        }
+        Ok(())
+    }
+}
+
+impl Context for Machine {
+    fn heap(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+
+    fn print(&mut self, text: &str) {
+        if let Some(output) = &mut self.output {
+            output(text);
+        }
+    }
+
+    fn apply(&mut self, lambda: Value, arguments: &[Value]) -> Result<Value, Fault> {
+        let object = if let Value::Object(id) = lambda { Some(self.heap.object(id)) } else { None };
+        let Some(&Object::Lambda(routine, ref captured)) = object else {
+            return Err(Fault::new("a lambda is needed here"));
+        };
+        let base = self.stack.len();
+        self.stack.extend(captured.iter().chain(arguments));
+        self.call(routine as usize, base)
+    }
+
+    fn burn(&mut self, fuel: u64) -> Result<(), Fault> {
+        Machine::burn(self, fuel)
+    }
+}

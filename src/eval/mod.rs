@@ -1,0 +1,15 @@
+//! Typed expressions and statements, compiled to closures, and the machine that they run on.
+//!
+//! Code never touches working memory: an action leaves [`Request`]s, which its session carries out afterwards. So this
+//! module knows nothing of sessions, and a failed action cannot leave one half changed.
+
+mod compiler;
+mod expr;
+mod machine;
+mod operators;
+mod statement;
+
+pub(crate) use compiler::{Compiler, Executable};
+pub(crate) use expr::{Operand, Test};
+pub(crate) use machine::{Machine, Request};
+pub(crate) use statement::Block;

@@ -1,0 +1,199 @@
+//! Compiling statements.
+
+use super::{Compiler, Machine, Operand, Request, operators};
+use crate::diag::Span;
+use crate::model::{Case, Expr, Statement, VarId};
+use crate::pattern::FieldMask;
+use crate::value::{self, Comparison, Fault, Value};
+
+/// How a statement ended. Jumps count the loops and switches that they have still to leave.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flow {
+    Next,
+    Break(u32),
+    Continue(u32),
+    Return,
+}
+
+impl Flow {
+    /// How a loop or a switch ends whose body has ended so.
+    fn outside(self) -> Self {
+        match self {
+            Self::Next | Self::Break(0) | Self::Continue(0) => Self::Next,
+            Self::Break(levels) => Self::Break(levels - 1),
+            Self::Continue(levels) => Self::Continue(levels - 1),
+            Self::Return => Self::Return,
+        }
+    }
+
+    fn goes_on_looping(self) -> bool {
+        matches!(self, Self::Next | Self::Continue(0))
+    }
+}
+
+type Control = Box<dyn Fn(&mut Machine) -> Result<Flow, Fault> + Send + Sync>;
+
+enum Step {
+    Expr(Operand),
+    Control(Control),
+}
+
+impl Step {
+    fn control(code: impl Fn(&mut Machine) -> Result<Flow, Fault> + Send + Sync + 'static) -> Self {
+        Self::Control(Box::new(code))
+    }
+}
+
+/// Compiled statements.
+pub(crate) struct Block(Box<[Step]>);
+
+impl Block {
+    #[inline]
+    pub(crate) fn run(&self, machine: &mut Machine) -> Result<(), Fault> {
+        self.flow(machine).map(drop)
+    }
+
+    #[inline]
+    fn flow(&self, machine: &mut Machine) -> Result<Flow, Fault> {
+        for step in &self.0 {
+            match step {
+                Step::Expr(expr) => drop(expr.get(machine)?),
+                Step::Control(control) => match control(machine)? {
+                    Flow::Next => {}
+                    jump => return Ok(jump),
+                },
+            }
+        }
+        Ok(Flow::Next)
+    }
+
+    /// The fuel for one run. It grows with the code, so that fuel bounds time whatever a loop holds.
+    pub(crate) fn cost(body: &[Statement]) -> u64 {
+        let mut nodes = 0;
+        body.iter().for_each(|statement| statement.walk_exprs(&mut |_| nodes += 1));
+        2 + nodes
+    }
+}
+
+impl Compiler<'_> {
+    pub(crate) fn block(&mut self, body: &[Statement]) -> Block {
+        Block(body.iter().map(|statement| self.step(statement)).collect())
+    }
+
+    fn step(&mut self, statement: &Statement) -> Step {
+        match statement {
+            Statement::Expr(expr) => Step::Expr(self.operand(expr)),
+            Statement::If { test, yes, no } => {
+                let (test, yes, no) = (self.test(test), self.block(yes), self.block(no));
+                Step::control(move |machine| if test.holds(machine)? { &yes } else { &no }.flow(machine))
+            }
+            Statement::Loop { test, test_first, body, step } => {
+                self.repeat(test, *test_first, body, step, Block::cost(std::slice::from_ref(statement)))
+            }
+            Statement::ForEach { element, items, body } => self.for_each(*element, items, body),
+            Statement::Switch { subject, cases } => self.switch(subject, cases),
+            &Statement::Break(levels) => Step::control(move |_| Ok(Flow::Break(levels))),
+            &Statement::Continue(levels) => Step::control(move |_| Ok(Flow::Continue(levels))),
+            Statement::Return(value) => {
+                let value = value.as_ref().map_or(Operand::Constant(Value::Null), |value| self.operand(value));
+                Step::control(move |machine| {
+                    machine.returned = value.get(machine)?;
+                    Ok(Flow::Return)
+                })
+            }
+            Statement::Throw(thrown) => self.throw(thrown),
+            Statement::Modify { fact, body, changed, span } => self.modify(fact, body, changed.into(), *span),
+        }
+    }
+
+    fn repeat(&mut self, test: &Expr, test_first: bool, body: &[Statement], step: &[Expr], cost: u64) -> Step {
+        let (span, test, body, step) = (test.span, self.test(test), self.block(body), self.operands(step));
+        Step::control(move |machine| {
+            let mut enter = !test_first || test.holds(machine)?;
+            while enter {
+                machine.burn(cost).and_then(|()| machine.heap.ensure_room(0)).map_err(|fault| fault.at(span))?;
+                let flow = body.flow(machine)?;
+                if !flow.goes_on_looping() {
+                    return Ok(flow.outside());
+                }
+                step.iter().try_for_each(|step| step.get(machine).map(drop))?;
+                enter = test.holds(machine)?;
+            }
+            Ok(Flow::Next)
+        })
+    }
+
+    fn for_each(&mut self, element: VarId, items: &Expr, body: &[Statement]) -> Step {
+        let (span, cost) = (items.span, Block::cost(body));
+        let (element, items, body) = (self.reserve(element), self.operand(items), self.block(body));
+        Step::control(move |machine| {
+            let items = items.get(machine)?;
+            let items = value::elements(&machine.heap, items).ok_or_else(|| {
+                Fault::new(format!("cannot loop over {}", value::class_name(&machine.heap, items))).at(span)
+            })?;
+            machine.burn(items.len() as u64).map_err(|fault| fault.at(span))?;
+            for item in items {
+                machine.burn(cost).and_then(|()| machine.heap.ensure_room(0)).map_err(|fault| fault.at(span))?;
+                machine.set_slot(element, item);
+                let flow = body.flow(machine)?;
+                if !flow.goes_on_looping() {
+                    return Ok(flow.outside());
+                }
+            }
+            Ok(Flow::Next)
+        })
+    }
+
+    fn switch(&mut self, subject: &Expr, cases: &[Case]) -> Step {
+        let (span, subject) = (subject.span, self.operand(subject));
+        let default = cases.iter().position(|case| case.is_default).unwrap_or(cases.len());
+        let labels =
+            cases.iter().enumerate().flat_map(|(place, case)| case.labels.iter().map(move |label| (place, label)));
+        let labels: Box<[_]> = labels.map(|(place, label)| (place, self.operand(label))).collect();
+        let bodies: Box<[_]> = cases.iter().map(|case| self.block(&case.body)).collect();
+        Step::control(move |machine| {
+            let subject = subject.get(machine)?;
+            if subject == Value::Null {
+                return Err(Fault::new("cannot switch on null").at(span));
+            }
+            let mut start = default;
+            for (place, label) in &labels {
+                let label = label.get(machine)?;
+                if operators::compare(&machine.heap, Comparison::Eq, subject, label) {
+                    start = *place;
+                    break;
+                }
+            }
+            for body in &bodies[start..] {
+                match body.flow(machine)? {
+                    Flow::Next => {}
+                    jump => return Ok(jump.outside()),
+                }
+            }
+            Ok(Flow::Next)
+        })
+    }
+
+    fn throw(&mut self, thrown: &Expr) -> Step {
+        let (span, thrown) = (thrown.span, self.operand(thrown));
+        Step::control(move |machine| {
+            let (thrown, mut message) = (thrown.get(machine)?, String::new());
+            value::write_text(&machine.heap, thrown, &mut message)?;
+            Err(Fault::new(message).at(span))
+        })
+    }
+
+    fn modify(&mut self, fact: &Expr, body: &[Expr], changed: FieldMask, span: Span) -> Step {
+        let (fact, body) = (self.operand(fact), self.operands(body));
+        Step::control(move |machine| {
+            let fact = fact.get(machine)?;
+            if fact == Value::Null {
+                return Err(Fault::new("null cannot be a fact").at(span));
+            }
+            // Announced first, so that the network hears of the fields that a failing body did write.
+            machine.request(Request::Modify(fact, changed.clone())).map_err(|fault| fault.at(span))?;
+            body.iter().try_for_each(|change| change.get(machine).map(drop))?;
+            Ok(Flow::Next)
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! Sorting a pattern's tests into sets, joins and residue.
+
+use super::regions::RegionReader;
+use super::{FieldMask, Join, Pattern};
+use crate::model::{Expr, ExprKind, Place, VarId};
+use crate::sets::Region;
+use crate::value::{FieldId, Operator, Schema, Type};
+
+/// The tests of one pattern, sorted.
+///
+/// Sorting reorders them, so a test that can fail never moves ahead of one that may be its guard.
+pub(super) struct Constraints<'a> {
+    reader: RegionReader<'a>,
+    pub(super) pattern: Pattern,
+    pub(super) joins: Vec<Join>,
+    pub(super) residue: Vec<Expr>,
+    pub(super) tested: FieldMask,
+}
+
+impl<'a> Constraints<'a> {
+    pub(super) fn new(schema: &'a Schema, slot: VarId, ty: Type) -> Self {
+        Self {
+            reader: RegionReader { schema, slot },
+            pattern: Pattern { ty, region: Region::full(), residue: Vec::new() },
+            joins: Vec::new(),
+            residue: Vec::new(),
+            tested: FieldMask::default(),
+        }
+    }
+
+    pub(super) fn add(&mut self, mut test: Expr) {
+        if let ExprKind::All(conjuncts) = test.kind {
+            return conjuncts.into_iter().for_each(|conjunct| self.add(conjunct));
+        }
+        let slot = self.reader.slot;
+        test.walk(&mut |expr| match field_read(expr) {
+            Some((read, field)) if read == slot => self.tested.insert(field),
+            _ => {}
+        });
+        if self.reader.narrow(&mut self.pattern.region, &test) {
+            return;
+        }
+        let may_move = (self.joins.is_empty() && self.residue.is_empty()) || !can_fail(&test, slot);
+        if may_move && !reads_earlier(&test, slot) {
+            move_slots(&mut test, slot, VarId(0));
+            self.pattern.residue.push(test);
+        } else if let Some(join) = may_move.then(|| as_join(&test, slot)).flatten() {
+            self.joins.push(join);
+        } else {
+            self.residue.push(test);
+        }
+    }
+}
+
+/// The slot and the field, if the expression reads a field straight from a slot.
+pub(super) fn field_read(expr: &Expr) -> Option<(VarId, FieldId)> {
+    let ExprKind::Field(record, field) = &expr.kind else { return None };
+    let mut record = &record.kind;
+    while let ExprKind::Cast(inner) = record {
+        record = &inner.kind;
+    }
+    if let ExprKind::Var(slot) = record { Some((*slot, *field)) } else { None }
+}
+
+fn as_join(test: &Expr, slot: VarId) -> Option<Join> {
+    let ExprKind::Compare(comparison, left, right) = &test.kind else { return None };
+    [(left, *comparison, right), (right, comparison.mirrored(), left)]
+        .into_iter()
+        .find(|(own, _, other)| reads(own, slot) && !reads_earlier(own, slot) && !reads(other, slot))
+        .map(|(own, comparison, other)| Join { own: (**own).clone(), comparison, other: (**other).clone() })
+}
+
+fn reads(expr: &Expr, slot: VarId) -> bool {
+    expr.contains(|expr| expr.kind == ExprKind::Var(slot))
+}
+
+fn reads_earlier(expr: &Expr, slot: VarId) -> bool {
+    expr.contains(|expr| matches!(expr.kind, ExprKind::Var(read) if read < slot))
+}
+
+/// Renumbers an expression that reads no slot before `from`, so that `from` becomes `to`.
+pub(crate) fn move_slots(expr: &mut Expr, from: VarId, to: VarId) {
+    if let ExprKind::Var(own) | ExprKind::Assign(Place::Var(own), _) = &mut expr.kind {
+        own.0 = own.0 - from.0 + to.0;
+    }
+    expr.operands_mut(&mut |operand| move_slots(operand, from, to));
+}
+
+/// Errs on the side of yes. A matched value is never null, so its fields can always be read.
+fn can_fail(expr: &Expr, slot: VarId) -> bool {
+    expr.contains(|expr| match &expr.kind {
+        ExprKind::Field(record, _) => !matches!(record.kind, ExprKind::Var(read) if read <= slot),
+        ExprKind::Convert(operand) => {
+            operand.ty.primitive().is_none() || (operand.ty.is_nullable() && !expr.ty.is_nullable())
+        }
+        ExprKind::Arithmetic(operator, ..) => {
+            expr.ty.is_nullable() || matches!(operator, Operator::Divide | Operator::Remainder)
+        }
+        ExprKind::Negate(_) => expr.ty.is_nullable(),
+        ExprKind::Literal(_)
+        | ExprKind::Var(_)
+        | ExprKind::Global(_)
+        | ExprKind::InstanceOf(..)
+        | ExprKind::Compare(..)
+        | ExprKind::Same(..)
+        | ExprKind::Not(_)
+        | ExprKind::All(_)
+        | ExprKind::Any(_)
+        | ExprKind::Conditional(..) => false,
+        _ => true,
+    })
+}

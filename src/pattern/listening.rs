@@ -1,0 +1,52 @@
+//! Which changes a pattern hears.
+//!
+//! A pattern listens to the fields that conditions read from it, and `@watch` edits that list. In a few places Drools
+//! cannot tell which fields matter and hears every change. Rules fire again because of that, so it is followed here.
+
+use super::FieldMask;
+use crate::model::{Condition, Constraint, ExprKind, Pattern, PatternSource, Watch};
+use crate::value::{FieldId, Schema, Type};
+
+/// Where a pattern stands.
+pub(super) struct Position<'a> {
+    pub(super) in_query: bool,
+    pub(super) first_of_rule: bool,
+    pub(super) followed_by: Option<&'a Condition>,
+}
+
+pub(super) fn listens(schema: &Schema, pattern: &Pattern, position: &Position<'_>, read: &[FieldId]) -> FieldMask {
+    let watch = &pattern.watch;
+    let class_reactive = matches!(pattern.ty, Type::Record(id) if schema[id].class_reactive);
+    if class_reactive || (*watch == Watch::default() && hears_everything(pattern, position)) {
+        return FieldMask::everything();
+    }
+    let read = if watch.only_listed { &[] } else { read };
+    read.iter().chain(&watch.add).copied().filter(|field| !watch.remove.contains(field)).collect()
+}
+
+fn hears_everything(pattern: &Pattern, position: &Position<'_>) -> bool {
+    position.in_query
+        || matches!(position.followed_by, Some(Condition::Eval(_)))
+        || (position.first_of_rule && position.followed_by.is_some_and(starts_outside_memory))
+        || pattern.constraints.iter().any(|constraint| tests_whole_fact(pattern, constraint))
+}
+
+fn starts_outside_memory(condition: &Condition) -> bool {
+    match condition {
+        Condition::Pattern(pattern) => matches!(pattern.source, PatternSource::Each(_)),
+        Condition::Call { .. } => true,
+        Condition::Not(inner, _) | Condition::Exists(inner, _) | Condition::Accumulate { source: inner, .. } => {
+            starts_outside_memory(inner)
+        }
+        Condition::And(parts) | Condition::Or(parts) => parts.first().is_some_and(starts_outside_memory),
+        Condition::Eval(_) => false,
+    }
+}
+
+/// Whether the constraint uses `this` and none of its fields, as `this != $other` does.
+fn tests_whole_fact(pattern: &Pattern, constraint: &Constraint) -> bool {
+    let Constraint::Test(test) = constraint else { return false };
+    let this = ExprKind::Var(pattern.this);
+    test.contains(|expr| expr.kind == this)
+        && !test.contains(|expr| matches!(&expr.kind, ExprKind::Field(record, _) if record.kind == this))
+}

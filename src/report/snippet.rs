@@ -15,11 +15,7 @@ pub enum Colour {
 
 /// Renders a diagnostic with the lines that it points to. The text ends without a line end.
 pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, colour: Colour) -> String {
-    let level = match diagnostic.severity {
-        Severity::Note => Level::NOTE,
-        Severity::Warning => Level::WARNING,
-        Severity::Error => Level::ERROR,
-    };
+    let level = level(diagnostic.severity);
     let mut group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code)).element(snippet(
         sources,
         diagnostic.span,
@@ -30,15 +26,28 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, colour: Colour) ->
         group = group.element(snippet(sources, label.span, AnnotationKind::Context, Some(&label.text)));
     }
     let group = group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
-    match colour {
-        Colour::Never => Renderer::plain(),
-        Colour::Always => Renderer::styled(),
+    colour.renderer().render(&[group])
+}
+
+impl Colour {
+    pub(super) fn renderer(self) -> Renderer {
+        match self {
+            Self::Never => Renderer::plain(),
+            Self::Always => Renderer::styled(),
+        }
     }
-    .render(&[group])
+}
+
+pub(super) fn level(severity: Severity) -> Level<'static> {
+    match severity {
+        Severity::Note => Level::NOTE,
+        Severity::Warning => Level::WARNING,
+        Severity::Error => Level::ERROR,
+    }
 }
 
 /// Hands the renderer only the lines of the span, since it would scan the whole file for each message.
-fn snippet<'a>(
+pub(super) fn snippet<'a>(
     sources: &'a Sources,
     span: Span,
     kind: AnnotationKind,

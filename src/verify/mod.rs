@@ -1,1 +1,19 @@
-//! The verifier.
+//! The verifier: what is wrong with a rule base, proved.
+//!
+//! A [`Report`] holds [`Finding`]s, each of which is true, and the questions that stayed [`Undecided`]. This module
+//! knows nothing of output formats.
+
+mod finding;
+mod kind;
+mod options;
+mod outcome;
+
+pub use finding::{Axis, Finding, Picture, RuleRef, Undecided};
+pub use kind::{Kind, UnknownKind};
+pub use options::Options;
+pub(crate) use outcome::Recorder;
+pub use outcome::{Questions, Report};
+
+#[cfg(feature = "smt")]
+pub use crate::solve::OutsideSolver;
+pub use crate::solve::SmtQuery;

@@ -1,0 +1,215 @@
+//! The result of verifying a rule base, and the recorder that fills it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::{Finding, Kind, Options, RuleRef, SmtQuery, Undecided};
+use crate::diag::{Diagnostic, Severity, Sources};
+use crate::solve::Solver;
+
+/// All that the verifier found, and all that it could not decide.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    sources: Sources,
+    rules: Vec<RuleRef>,
+    findings: Vec<Finding>,
+    undecided: Vec<Undecided>,
+    left_out: BTreeMap<(Kind, Severity), usize>,
+    questions: Questions,
+    allowed: usize,
+    triggers: Vec<(usize, usize)>,
+    notices: Vec<String>,
+    warnings: Vec<Diagnostic>,
+    queries: Vec<SmtQuery>,
+}
+
+/// How many questions about rules were asked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Questions {
+    /// Those that were answered, with a finding or without.
+    pub decided: usize,
+    /// Those that were not, whether or not they are listed.
+    pub undecided: usize,
+}
+
+impl Report {
+    /// The texts that the spans point into.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// Every rule that was read, in file order.
+    pub fn rules(&self) -> &[RuleRef] {
+        &self.rules
+    }
+
+    /// The findings: the gravest first, then by kind, then in file order.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// The questions that got no answer.
+    pub fn undecided(&self) -> &[Undecided] {
+        &self.undecided
+    }
+
+    /// How many findings of each kind and severity were counted but not listed.
+    pub fn left_out(&self) -> impl Iterator<Item = (Kind, Severity, usize)> {
+        self.left_out.iter().map(|(&(kind, severity), &count)| (kind, severity, count))
+    }
+
+    /// How many findings have this severity, listed or not.
+    pub fn count(&self, severity: Severity) -> usize {
+        let unlisted = self.left_out().filter(|entry| entry.1 == severity).map(|entry| entry.2).sum::<usize>();
+        unlisted + self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+
+    /// The severity of the gravest finding.
+    pub fn worst(&self) -> Option<Severity> {
+        self.findings.iter().map(|finding| finding.severity).chain(self.left_out().map(|entry| entry.1)).max()
+    }
+
+    /// How many questions were decided, and how many were not.
+    pub fn questions(&self) -> Questions {
+        self.questions
+    }
+
+    /// How many findings were set aside by `@allow` or by [`Report::retain`].
+    pub fn allowed(&self) -> usize {
+        self.allowed
+    }
+
+    /// The edges of the rule graph, as places among [`Report::rules`]: the first rule can trigger the second.
+    pub fn triggers(&self) -> &[(usize, usize)] {
+        &self.triggers
+    }
+
+    /// What limited the verification as a whole, such as an outside solver that is missing.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    /// Mistakes in what the rules say to the verifier, such as a misspelt kind in `@allow`.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The questions put to the decision procedure, if [`Options::export_smt`] asked for them.
+    pub fn queries(&self) -> &[SmtQuery] {
+        &self.queries
+    }
+
+    /// Sets aside the findings that fail the test, such as those of a baseline.
+    pub fn retain(&mut self, keep: impl FnMut(&Finding) -> bool) {
+        let before = self.findings.len();
+        self.findings.retain(keep);
+        self.allowed += before - self.findings.len();
+    }
+
+    fn sort(&mut self) {
+        let places = |rules: &[RuleRef]| rules.iter().map(|rule| rule.index).collect::<Vec<_>>();
+        self.findings.sort_by_cached_key(|finding| (Reverse(finding.severity), finding.kind, places(&finding.rules)));
+        self.undecided.sort_by_cached_key(|question| (question.kind, places(&question.rules)));
+    }
+}
+
+/// Fills a report: applies levels and `@allow`, and keeps it within bounds.
+pub(crate) struct Recorder<'a> {
+    options: &'a Options,
+    report: Report,
+    allowed: HashMap<usize, Vec<Kind>>,
+    listed: HashMap<(Kind, Severity), usize>,
+}
+
+impl<'a> Recorder<'a> {
+    /// Each rule's `index` must be its place in the list.
+    pub(crate) fn new(options: &'a Options, sources: Sources, rules: Vec<RuleRef>) -> Self {
+        let report = Report { sources, rules, ..Report::default() };
+        Self { options, report, allowed: HashMap::default(), listed: HashMap::default() }
+    }
+
+    /// Sets aside every finding of the kind that names the rule.
+    pub(crate) fn allow(&mut self, rule: usize, kind: Kind) {
+        self.allowed.entry(rule).or_default().push(kind);
+    }
+
+    /// Whether findings of the kind are reported at all.
+    pub(crate) fn wants(&self, kind: Kind) -> bool {
+        self.options.levels.get(&kind) != Some(&None)
+    }
+
+    fn is_allowed(&self, kind: Kind, rules: &[usize]) -> bool {
+        !self.allowed.is_empty()
+            && rules.iter().any(|rule| self.allowed.get(rule).is_some_and(|kinds| kinds.contains(&kind)))
+    }
+
+    fn named(&self, rules: &[usize]) -> Vec<RuleRef> {
+        rules.iter().map(|&rule| self.report.rules[rule].clone()).collect()
+    }
+
+    /// Records a finding. `describe` fills in its message and evidence, and runs only if the finding is listed.
+    pub(crate) fn found(
+        &mut self,
+        kind: Kind,
+        severity: Severity,
+        rules: &[usize],
+        describe: impl FnOnce(Finding) -> Finding,
+    ) {
+        let Some(severity) = self.options.levels.get(&kind).copied().unwrap_or(Some(severity)) else { return };
+        if self.is_allowed(kind, rules) {
+            self.report.allowed += 1;
+            return;
+        }
+        let listed = self.listed.entry((kind, severity)).or_default();
+        if *listed < self.options.most_findings {
+            *listed += 1;
+            let finding = describe(Finding::new(kind, severity, self.named(rules), ""));
+            self.report.findings.push(finding);
+        } else {
+            *self.report.left_out.entry((kind, severity)).or_default() += 1;
+        }
+    }
+
+    /// Counts questions that were answered, with a finding or without.
+    pub(crate) fn decided(&mut self, count: usize) {
+        self.report.questions.decided += count;
+    }
+
+    pub(crate) fn undecided(&mut self, kind: Kind, rules: &[usize], reason: impl ToString) {
+        if !self.wants(kind) || self.is_allowed(kind, rules) {
+            return;
+        }
+        self.report.questions.undecided += 1;
+        if self.report.undecided.len() < self.options.most_findings {
+            self.report.undecided.push(Undecided { kind, rules: self.named(rules), reason: reason.to_string() });
+        }
+    }
+
+    /// Adds an edge to the rule graph.
+    pub(crate) fn trigger(&mut self, from: usize, to: usize) {
+        self.report.triggers.push((from, to));
+    }
+
+    pub(crate) fn notice(&mut self, notice: impl Into<String>) {
+        self.report.notices.push(notice.into());
+    }
+
+    pub(crate) fn warn(&mut self, warning: Diagnostic) {
+        self.report.warnings.push(warning);
+    }
+
+    /// Takes the solver's exported questions, and its trouble with an outside program. Its counts are left alone.
+    pub(crate) fn finish(mut self, solver: &mut Solver) -> Report {
+        if let Some(trouble) = solver.trouble() {
+            self.notice(format!("{trouble}, so the questions meant for it stay undecided"));
+        }
+        self.report.queries = solver.take_queries();
+        self.report.triggers.sort_unstable();
+        self.report.triggers.dedup();
+        self.report.sort();
+        self.report
+    }
+}

@@ -7,7 +7,44 @@ use foldhash::HashMap;
 use super::Builtin;
 use crate::value::{Class, LIBRARY_ENUMS, Primitive, Type};
 
-const TABLES: &[&[Builtin]] = &[];
+static TABLES: &[&[Builtin]] = &[
+    super::arrays::MEMBERS,
+    super::characters::MEMBERS,
+    super::collection::MEMBERS,
+    super::collections::MEMBERS,
+    super::collectors::MEMBERS,
+    super::comparators::MEMBERS,
+    super::dates::DATE,
+    super::dates::DATE_TIME,
+    super::dates::MEMBERS,
+    super::decimals::MEMBERS,
+    super::deques::MEMBERS,
+    super::format::MEMBERS,
+    super::functions::MEMBERS,
+    super::iterators::MEMBERS,
+    super::lists::MEMBERS,
+    super::maps::MEMBERS,
+    super::math::INT,
+    super::math::LONG,
+    super::math::MEMBERS,
+    super::numbers::BYTE,
+    super::numbers::DOUBLE,
+    super::numbers::FLOAT,
+    super::numbers::INTEGER,
+    super::numbers::LONG,
+    super::numbers::MEMBERS,
+    super::numbers::SHORT,
+    super::objects::MEMBERS,
+    super::optionals::MEMBERS,
+    super::periods::MEMBERS,
+    super::sorted::MEMBERS,
+    super::streams::DOUBLE,
+    super::streams::INT,
+    super::streams::LONG,
+    super::streams::MEMBERS,
+    super::string_builder::MEMBERS,
+    super::strings::MEMBERS,
+];
 
 /// Every class by its simple name, with its package.
 static CLASSES: LazyLock<HashMap<&str, (&str, Type)>> = LazyLock::new(|| {

@@ -1,10 +1,77 @@
-//! Lists and deques.
+//! `List` and its implementations.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
+use super::collection::{self, walk};
+use super::comparators::sort;
+use super::functions::call;
 use super::member::unexpected;
-use super::{Context, maps};
-use crate::value::{Access, Fault, Heap, Object, Part, Value, elements, equals};
+use super::{Builtin, Context};
+use crate::value::{Access, Class, Fault, Heap, Object, Value, equals};
+
+pub(super) const MEMBERS: &[Builtin] = members! {
+    read "ArrayList::new() ArrayList<E>" |_| array_list(Vec::new());
+    read "ArrayList::new(int) ArrayList<E>" |_, capacity: i32| count(capacity).map(|_| array_list(Vec::new()))?;
+    pure "ArrayList::new(Collection<E>) ArrayList<E>" |cx, from: Value| array_list(walk(cx, from)?);
+    read "List::of(E...) List<E>" |_, items: &[Value]| literal(items.to_vec())?;
+    pure "List::of(E[]) List<E>" |cx, items: Value| literal(walk(cx, items)?)?;
+    pure "List::copyOf(Collection<E>) List<E>" |cx, from: Value| literal(walk(cx, from)?)?;
+
+    read "List.get(int) E" |heap, list: Value, index: i32| get(heap, list, index)?;
+    impure "List.set(int, E) E" |cx, list: Value, index: i32, item: Value| set(cx.heap(), list, index, item)?;
+    impure "List.add(int, E) void" |cx, list: Value, index: i32, item: Value| insert(cx, list, index, &[item])?;
+    impure "List.addAll(int, Collection<E>) boolean" |cx, list: Value, index: i32, from: Value| {
+        let items = walk(cx, from)?;
+        insert(cx, list, index, &items).map(|()| !items.is_empty())?
+    };
+    impure "List.remove(int) E" |cx, list: Value, index: i32| {
+        let place = place(index, items(cx.heap(), list)?.len())?;
+        remove(cx, list, place)?
+    };
+    pure "List.indexOf(Object) int" |cx, list: Value, item: Value| or_minus_one(position(cx, list, item)?);
+    pure "List.lastIndexOf(Object) int" |cx, list: Value, item: Value| {
+        or_minus_one(walk(cx, list)?.iter().rposition(|&held| equals(cx.heap(), held, item)))
+    };
+    pure "List.subList(int, int) List<E>" |cx, list: Value, from: i32, to: i32| {
+        let range = range(from, to, items(cx.heap(), list)?.len())?;
+        read_only(items(cx.heap(), list)?.range(range).copied().collect())
+    };
+    impure "List.sort(Comparator<E>) void" |cx, list: Value, by: Value| rearrange(cx, list, |cx, items| sort(cx, items, by))?;
+    impure "List.replaceAll(UnaryOperator<E>) void" |cx, list: Value, change: Value| {
+        rearrange(cx, list, |cx, items| items.into_iter().map(|item| call(cx, change, &[item])).collect())?
+    };
+};
+
+pub(super) fn array_list(items: Vec<Value>) -> Object {
+    Object::sequence(Class::ArrayList, Access::Full, items)
+}
+
+pub(super) fn read_only(items: Vec<Value>) -> Object {
+    Object::sequence(Class::List, Access::ReadOnly, items)
+}
+
+fn literal(items: Vec<Value>) -> Result<Object, Fault> {
+    if items.contains(&Value::Null) { Err(Fault::new("this kind of list takes no null")) } else { Ok(read_only(items)) }
+}
+
+pub(super) fn or_minus_one(index: Option<usize>) -> i32 {
+    index.map_or(-1, |index| index as i32)
+}
+
+/// Checks a size.
+pub(super) fn count(n: impl Into<i64>) -> Result<usize, Fault> {
+    let n = n.into();
+    usize::try_from(n).map_err(|_| Fault::new(format!("a size cannot be {n}")))
+}
+
+/// Checks a pair of bounds.
+pub(super) fn range(from: i32, to: i32, length: usize) -> Result<Range<usize>, Fault> {
+    if 0 <= from && from <= to && to as usize <= length {
+        return Ok(from as usize..to as usize);
+    }
+    Err(Fault::new(format!("the range from {from} to {to} is out of bounds for length {length}")))
+}
 
 pub(super) fn allow(has: Access, needs: Access) -> Result<(), Fault> {
     match has {
@@ -55,15 +122,48 @@ pub(super) fn set(heap: &mut Heap, list: Value, index: i32, item: Value) -> Resu
     Ok(std::mem::replace(&mut items[place], item))
 }
 
-pub(super) fn contains(cx: &mut dyn Context, collection: Value, item: Value) -> Result<bool, Fault> {
+pub(super) fn position(cx: &mut dyn Context, list: Value, item: Value) -> Result<Option<usize>, Fault> {
     let heap = &*cx.heap();
-    match heap.as_object(collection) {
-        Some(Object::Sequence(sequence)) => Ok(sequence.items.iter().any(|&held| equals(heap, held, item))),
-        Some(Object::Table(_)) => Ok(maps::get(cx, collection, item)?.is_some()),
-        Some(&Object::View(Part::Keys, map)) => Ok(maps::get(cx, map, item)?.is_some()),
-        _ => {
-            let items = elements(heap, collection).ok_or_else(|| unexpected(heap, collection, "a collection"))?;
-            Ok(items.iter().any(|&held| equals(heap, held, item)))
-        }
+    let items = items(heap, list)?;
+    let found = items.iter().position(|&held| equals(heap, held, item));
+    let scanned = found.unwrap_or(items.len());
+    collection::burn_scan(cx, scanned).map(|()| found)
+}
+
+pub(super) fn insert(cx: &mut dyn Context, list: Value, index: i32, new: &[Value]) -> Result<(), Fault> {
+    cx.heap().reserve(size_of_val(new))?;
+    let items = items_mut(cx.heap(), list, Access::Full)?;
+    let length = items.len();
+    let place = if index as usize == length { length } else { place(index, length)? };
+    items.rotate_left(place);
+    new.iter().rev().for_each(|&item| items.push_front(item));
+    items.rotate_right(place);
+    collection::burn_scan(cx, place.min(length - place))
+}
+
+pub(super) fn remove(cx: &mut dyn Context, list: Value, place: usize) -> Result<Value, Fault> {
+    let items = items_mut(cx.heap(), list, Access::Full)?;
+    let item = items.remove(place).ok_or_else(changed_meanwhile)?;
+    let moved = place.min(items.len() - place);
+    collection::burn_scan(cx, moved).map(|()| item)
+}
+
+/// Replaces the items of a list or an array with as many others.
+pub(super) fn rearrange(
+    cx: &mut dyn Context,
+    list: Value,
+    change: impl FnOnce(&mut dyn Context, Vec<Value>) -> Result<Vec<Value>, Fault>,
+) -> Result<(), Fault> {
+    let old = walk(cx, list)?;
+    let new = change(cx, old)?;
+    if let Some(Object::Array(items)) = cx.heap().as_object_mut(list) {
+        *items = new;
+        return Ok(());
     }
+    let items = items_mut(cx.heap(), list, Access::FixedSize)?;
+    if items.len() != new.len() {
+        return Err(changed_meanwhile());
+    }
+    *items = new.into();
+    Ok(())
 }

@@ -1,112 +1,188 @@
-//! Finding, adding and removing keys in sets and maps.
+//! `Map`, its hashed implementations, and `Map.Entry`.
 
-use super::comparators::order_by;
-use super::member::unexpected;
-use super::{Context, lists};
-use crate::value::{Access, End, Fault, Heap, Object, Store, Table, Value, hash};
+use super::functions::call;
+use super::member::{Outcome, unexpected};
+use super::tables::{self, get, locate, put, table, table_mut, write};
+use super::{Builtin, Context, lists};
+use crate::value::{Class, End, Fault, Heap, Object, Part, Store, Table, Value, entries, equals};
 
-/// Where a key is, or would go.
-#[derive(Clone, Copy)]
-pub(super) struct Place {
-    /// The key's hash, or its index among sorted keys.
-    pub(super) at: u64,
-    /// The key that the table holds, and its value.
-    pub(super) found: Option<(Value, Value)>,
+pub(super) const MEMBERS: &[Builtin] = members! {
+    read "HashMap::new() HashMap<K, V>" |_| Table::new(Class::HashMap);
+    read "HashMap::new(int) HashMap<K, V>" |_, capacity: i32| tables::sized(Class::HashMap, capacity)?;
+    pure "HashMap::new(Map<K, V>) HashMap<K, V>" |cx, from: Value| copy(cx, Table::new(Class::HashMap), from)?;
+    read "LinkedHashMap::new() LinkedHashMap<K, V>" |_| Table::new(Class::LinkedHashMap);
+    read "LinkedHashMap::new(int) LinkedHashMap<K, V>" |_, capacity: i32| tables::sized(Class::LinkedHashMap, capacity)?;
+    pure "LinkedHashMap::new(Map<K, V>) LinkedHashMap<K, V>" |cx, from: Value| copy(cx, Table::new(Class::LinkedHashMap), from)?;
+    read "Map::of() Map<K, V>" |heap| literal(heap, &[])?;
+    read "Map::of(K, V) Map<K, V>" |heap, all: &[Value]| literal(heap, all)?;
+    read "Map::of(K, V, K, V) Map<K, V>" |heap, all: &[Value]| literal(heap, all)?;
+    read "Map::of(K, V, K, V, K, V) Map<K, V>" |heap, all: &[Value]| literal(heap, all)?;
+    read "Map::of(K, V, K, V, K, V, K, V) Map<K, V>" |heap, all: &[Value]| literal(heap, all)?;
+    read "Map::of(K, V, K, V, K, V, K, V, K, V) Map<K, V>" |heap, all: &[Value]| literal(heap, all)?;
+    read "Map::of(K, V, K, V, K, V, K, V, K, V, K, V) Map<K, V>" |heap, all: &[Value]| literal(heap, all)?;
+    read "Map::ofEntries(Entry<K, V>...) Map<K, V>" |heap, all: &[Value]| {
+        tables::literal(heap, Class::Map, all.iter().map(|&one| entry(heap, one)).collect::<Result<_, _>>()?)?
+    };
+    pure "Map::copyOf(Map<K, V>) Map<K, V>" |cx, from: Value| frozen_map(cx, from)?;
+    read "Map::entry(K, V) Entry<K, V>" |_, key: Value, value: Value| detached((key, value));
+
+    read "Map.size() int" |heap, map: Value| table(heap, map)?.len();
+    read "Map.isEmpty() boolean" |heap, map: Value| table(heap, map)?.len() == 0;
+    pure "Map.get(Object) V" |cx, map: Value, key: Value| get(cx, map, key)?;
+    pure "Map.getOrDefault(Object, V) V" |cx, map: Value, key: Value, default: Value| get(cx, map, key)?.unwrap_or(default);
+    pure "Map.containsKey(Object) boolean" |cx, map: Value, key: Value| get(cx, map, key)?.is_some();
+    pure "Map.containsValue(Object) boolean" |cx, map: Value, value: Value| {
+        pairs(cx, map)?.iter().any(|&(_, held)| equals(cx.heap(), held, value))
+    };
+    read "Map.keySet() Set<K>" |_, map: Value| Object::View(Part::Keys, map);
+    read "Map.values() Collection<V>" |_, map: Value| Object::View(Part::Values, map);
+    pure "Map.entrySet() Set<Entry<K, V>>" |cx, map: Value| {
+        let entry = |(key, value)| Object::Entry { key, value, map };
+        let all = pairs(cx, map)?.into_iter().map(|pair| entry(pair).into_value(cx.heap()));
+        Object::Entries(map, all.collect::<Result<_, _>>()?)
+    };
+
+    impure "Map.put(K, V) V" |cx, map: Value, key: Value, value: Value| put(cx, map, key, value)?;
+    impure "Map.putAll(Map<K, V>) void" |cx, map: Value, from: Value| put_all(cx, map, from)?;
+    impure "Map.putIfAbsent(K, V) V" |cx, map: Value, key: Value, value: Value| match non_null(get(cx, map, key)?) {
+        None => put(cx, map, key, value)?,
+        old => old,
+    };
+    impure "Map.replace(K, V) V" |cx, map: Value, key: Value, value: Value| match get(cx, map, key)? {
+        None => None,
+        Some(_) => put(cx, map, key, value)?,
+    };
+    impure "Map.remove(Object) V" |cx, map: Value, key: Value| tables::remove(cx, map, key)?;
+    impure "Map.remove(Object, Object) boolean" |cx, map: Value, key: Value, value: Value| {
+        get(cx, map, key)?.is_some_and(|held| equals(cx.heap(), held, value)) && tables::remove(cx, map, key)?.is_some()
+    };
+    impure "Map.clear() void" |cx, map: Value| table_mut(cx.heap(), map)?.clear();
+    impure "Map.merge(K, V, BiFunction<V, V, V>) V" |cx, map: Value, key: Value, value: Value, combine: Value| {
+        merge(cx, map, key, value, combine)?
+    };
+    impure "Map.compute(K, BiFunction<K, V, V>) V" |cx, map: Value, key: Value, change: Value| {
+        compute(cx, map, key, |cx, old| call(cx, change, &[key, old.unwrap_or_default()]).map(Some))?
+    };
+    impure "Map.computeIfAbsent(K, Function<K, V>) V" |cx, map: Value, key: Value, make: Value| {
+        compute(cx, map, key, |cx, old| match old {
+            Some(_) => Ok(None),
+            None => call(cx, make, &[key]).map(|made| non_null(Some(made))),
+        })?
+    };
+    impure "Map.computeIfPresent(K, BiFunction<K, V, V>) V" |cx, map: Value, key: Value, change: Value| {
+        compute(cx, map, key, |cx, old| old.map(|old| call(cx, change, &[key, old])).transpose())?
+    };
+    impure "Map.forEach(BiConsumer<K, V>) void" |cx, map: Value, action: Value| {
+        for_each(cx, map, |cx, key, value| call(cx, action, &[key, value]).map(drop))?
+    };
+    impure "Map.replaceAll(BiFunction<K, V, V>) void" |cx, map: Value, change: Value| {
+        for_each(cx, map, |cx, key, old| call(cx, change, &[key, old]).and_then(|new| put(cx, map, key, new)).map(drop))?
+    };
+
+    read "Entry.getKey() K" |heap, one: Value| entry(heap, one)?.0;
+    read "Entry.getValue() V" |heap, one: Value| entry(heap, one)?.1;
+    impure "Entry.setValue(V) V" |cx, one: Value, new: Value| set_value(cx, one, new)?;
+};
+
+pub(super) fn non_null(value: Option<Value>) -> Option<Value> {
+    value.filter(|&value| value != Value::Null)
 }
 
-pub(super) fn table(heap: &Heap, value: Value) -> Result<&Table, Fault> {
-    heap.as_table(value).ok_or_else(|| unexpected(heap, value, "a Set or a Map"))
-}
-
-pub(super) fn table_mut(heap: &mut Heap, value: Value) -> Result<&mut Table, Fault> {
-    lists::allow(table(heap, value)?.access, Access::Full)?;
-    match heap.as_object_mut(value) {
-        Some(Object::Table(table)) => Ok(table),
-        _ => unreachable!("it was a table a moment ago"),
-    }
-}
-
-#[inline]
-pub(super) fn locate(cx: &mut dyn Context, map: Value, key: Value) -> Result<Place, Fault> {
+/// The entries of a map, paid for.
+pub(super) fn pairs(cx: &mut dyn Context, map: Value) -> Result<Vec<(Value, Value)>, Fault> {
     let heap = &*cx.heap();
-    match &table(heap, map)?.store {
-        Store::Hashed(hashed) => {
-            let at = hash(heap, key);
-            Ok(Place { at, found: hashed.find(heap, at, key) })
-        }
-        Store::Sorted(sorted) => {
-            let (comparator, length) = (sorted.comparator, sorted.entries.len());
-            search(cx, map, key, comparator, length)
-        }
+    let pairs = entries(heap, map).ok_or_else(|| unexpected(heap, map, "a Map"))?;
+    cx.burn(pairs.len() as u64).map(|()| pairs)
+}
+
+pub(super) fn entry(heap: &Heap, entry: Value) -> Result<(Value, Value), Fault> {
+    match heap.as_object(entry) {
+        Some(&Object::Entry { key, value, .. }) => Ok((key, value)),
+        _ => Err(unexpected(heap, entry, "a Map.Entry")),
     }
 }
 
-/// The entry at an index of a sorted table.
-pub(super) fn nth(heap: &Heap, map: Value, index: usize) -> Result<Option<(Value, Value)>, Fault> {
-    match &table(heap, map)?.store {
-        Store::Sorted(sorted) => Ok(sorted.entries.get(index).copied()),
-        Store::Hashed(_) => Err(unexpected(heap, map, "a TreeSet or a TreeMap")),
-    }
+/// An entry that belongs to no map.
+pub(super) fn detached((key, value): (Value, Value)) -> Object {
+    Object::Entry { key, value, map: Value::Null }
 }
 
-fn search(cx: &mut dyn Context, map: Value, key: Value, comparator: Value, length: usize) -> Result<Place, Fault> {
-    let (mut low, mut high) = (0, length);
-    while low < high {
-        let middle = low.midpoint(high);
-        let entry = nth(cx.heap(), map, middle)?.ok_or_else(lists::changed_meanwhile)?;
-        match order_by(cx, comparator, key, entry.0)? {
-            std::cmp::Ordering::Less => high = middle,
-            std::cmp::Ordering::Greater => low = middle + 1,
-            std::cmp::Ordering::Equal => return Ok(Place { at: middle as u64, found: Some(entry) }),
-        }
+fn set_value(cx: &mut dyn Context, entry: Value, new: Value) -> Result<Value, Fault> {
+    let Some(&Object::Entry { key, value, map: map @ Value::Object(_) }) = cx.heap().as_object(entry) else {
+        return Err(Fault::new("the entry cannot be changed"));
+    };
+    if get(cx, map, key)?.is_some() {
+        put(cx, map, key, new)?;
     }
-    if length == 0 {
-        // As in Java, a first key that has no order fails at once.
-        order_by(cx, comparator, key, key)?;
+    if let Some(object) = cx.heap().as_object_mut(entry) {
+        *object = Object::Entry { key, value: new, map };
     }
-    Ok(Place { at: low as u64, found: None })
+    Ok(value)
 }
 
-/// Gives the key at a place a value, or removes it.
-pub(super) fn write(
-    heap: &mut Heap,
+fn literal(heap: &Heap, alternating: &[Value]) -> Result<Table, Fault> {
+    tables::literal(heap, Class::Map, alternating.as_chunks().0.iter().map(|&[key, value]| (key, value)).collect())
+}
+
+pub(super) fn frozen_map(cx: &mut dyn Context, from: Value) -> Result<Table, Fault> {
+    pairs(cx, from).map(|pairs| tables::frozen(cx.heap(), Class::Map, pairs))
+}
+
+pub(super) fn copy(cx: &mut dyn Context, table: Table, from: Value) -> Result<Value, Fault> {
+    let map = tables::allocate(cx.heap(), table)?;
+    put_all(cx, map, from).map(|()| map)
+}
+
+fn put_all(cx: &mut dyn Context, map: Value, from: Value) -> Result<(), Fault> {
+    let pairs = pairs(cx, from)?;
+    if let Store::Hashed(hashed) = &mut table_mut(cx.heap(), map)?.store {
+        hashed.expect(pairs.len());
+    }
+    pairs.into_iter().try_for_each(|(key, value)| put(cx, map, key, value).map(drop))
+}
+
+fn for_each(
+    cx: &mut dyn Context,
     map: Value,
-    place: Place,
-    key: Value,
-    value: Option<Value>,
-    end: End,
+    mut visit: impl FnMut(&mut dyn Context, Value, Value) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    if place.found.is_none() && value.is_some() {
-        heap.reserve(Table::ENTRY_BYTES)?;
+    let pairs = pairs(cx, map)?;
+    pairs.iter().try_for_each(|&(key, value)| visit(cx, key, value))?;
+    if table(cx.heap(), map)?.len() == pairs.len() { Ok(()) } else { Err(lists::changed_meanwhile()) }
+}
+
+pub(super) fn merge(
+    cx: &mut dyn Context,
+    map: Value,
+    key: Value,
+    value: Value,
+    combine: Value,
+) -> Result<Value, Fault> {
+    if value == Value::Null {
+        return Err(Fault::new("null cannot be merged into a map"));
     }
-    let index = place.at as usize;
-    match (&mut table_mut(heap, map)?.store, place.found, value) {
-        (_, None, None) => {}
-        (Store::Hashed(hashed), None, Some(value)) => hashed.add(place.at, key, value, end),
-        (Store::Hashed(hashed), Some((held, _)), Some(value)) => hashed.replace(place.at, held, value),
-        (Store::Hashed(hashed), Some((held, _)), None) => hashed.remove(place.at, held),
-        (Store::Sorted(sorted), found, _) if index + usize::from(found.is_some()) > sorted.entries.len() => {
-            return Err(lists::changed_meanwhile());
-        }
-        (Store::Sorted(sorted), None, Some(value)) => sorted.entries.insert(index, (key, value)),
-        (Store::Sorted(sorted), Some(_), Some(value)) => sorted.entries[index].1 = value,
-        (Store::Sorted(sorted), Some(_), None) => _ = sorted.entries.remove(index),
+    compute(cx, map, key, |cx, old| old.map_or(Ok(value), |old| call(cx, combine, &[old, value])).map(Some))
+}
+
+/// Gives a key the value that `change` makes of its old one, and returns the value that the key then has.
+/// Null removes the key, and `None` leaves all as it was.
+pub(super) fn compute(
+    cx: &mut dyn Context,
+    map: Value,
+    key: Value,
+    change: impl FnOnce(&mut dyn Context, Option<Value>) -> Result<Option<Value>, Fault>,
+) -> Result<Value, Fault> {
+    let held = table_mut(cx.heap(), map)?;
+    let length = held.len();
+    // These methods of Java's grow the table on the way in, not after they add.
+    if let Store::Hashed(hashed) = &mut held.store {
+        hashed.grow_for(length);
     }
-    Ok(())
-}
-
-pub(super) fn get(cx: &mut dyn Context, map: Value, key: Value) -> Result<Option<Value>, Fault> {
-    Ok(locate(cx, map, key)?.found.map(|(_, value)| value))
-}
-
-/// Returns the value that the key had.
-pub(super) fn put(cx: &mut dyn Context, map: Value, key: Value, value: Value) -> Result<Option<Value>, Fault> {
+    let old = non_null(get(cx, map, key)?);
+    let Some(new) = change(cx, old)? else { return Ok(old.unwrap_or_default()) };
+    if table(cx.heap(), map)?.len() != length {
+        return Err(lists::changed_meanwhile());
+    }
     let place = locate(cx, map, key)?;
-    write(cx.heap(), map, place, key, Some(value), End::Back).map(|()| place.found.map(|(_, old)| old))
-}
-
-/// Returns the value that the key had.
-pub(super) fn remove(cx: &mut dyn Context, map: Value, key: Value) -> Result<Option<Value>, Fault> {
-    let place = locate(cx, map, key)?;
-    write(cx.heap(), map, place, key, None, End::Back).map(|()| place.found.map(|(_, old)| old))
+    write(cx.heap(), map, place, key, non_null(Some(new)), End::Front).map(|()| new)
 }

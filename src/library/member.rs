@@ -6,20 +6,21 @@
 
 use bigdecimal::BigDecimal;
 
-use super::{Builtin, Code};
+use super::{Builtin, Code, Context};
 use crate::value::{Fault, Heap, Object, Value, as_decimal, class_name, decimal};
 
 /// A table of members. A `read` body sees the heap and may borrow from it; `pure` and `impure` ones get the context.
+/// A signature may come in pieces, so that a macro can stamp out a family.
 macro_rules! members {
-    ($($kind:ident $signature:literal |$cx:tt $(, $name:ident: $ty:ty)*| $body:expr;)*) => {
-        &[$(member!($kind $signature |$cx $(, $name: $ty)*| $body)),*]
+    ($($kind:ident $($signature:literal)+ |$cx:tt $(, $name:ident: $ty:ty)*| $body:expr;)*) => {
+        &[$(member!($kind $($signature)+ |$cx $(, $name: $ty)*| $body)),*]
     };
 }
 
 macro_rules! member {
-    (read $signature:literal |$heap:tt $(, $name:ident: $ty:ty)*| $body:expr) => {
-        $crate::library::member::builtin($signature, true, |context, _arguments| {
-            let (heap, mut _rest) = (context.heap(), _arguments);
+    (read $($signature:literal)+ |$heap:tt $(, $name:ident: $ty:ty)*| $body:expr) => {
+        $crate::library::member::builtin(concat!($($signature),+), true, |context, arguments| {
+            let (heap, mut _rest) = ($crate::library::member::toll(context, arguments)?, arguments);
             $(let $name: $ty = $crate::library::member::Parameter::take(heap, &mut _rest)?;)*
             let $heap = &*heap;
             $crate::library::member::Outcome::into_value($body, heap)
@@ -27,14 +28,31 @@ macro_rules! member {
     };
     (pure $($rest:tt)*) => { member!(@context true, $($rest)*) };
     (impure $($rest:tt)*) => { member!(@context false, $($rest)*) };
-    (@context $pure:literal, $signature:literal |$cx:tt $(, $name:ident: $ty:ty)*| $body:expr) => {
-        $crate::library::member::builtin($signature, $pure, |context, _arguments| {
+    (@context $pure:literal, $($signature:literal)+ |$cx:tt $(, $name:ident: $ty:ty)*| $body:expr) => {
+        $crate::library::member::builtin(concat!($($signature),+), $pure, |context, _arguments| {
             let mut _rest = _arguments;
             $(let $name: $ty = $crate::library::member::Parameter::take(context.heap(), &mut _rest)?;)*
             let $cx = &mut *context;
             $crate::library::member::Outcome::into_value($body, context.heap())
         })
     };
+}
+
+/// How many bytes of text one step of fuel pays for.
+pub(super) const BYTES_A_STEP: usize = 256;
+
+/// Burns fuel for the long texts and decimals among the arguments, which a `read` body cannot do itself.
+pub(super) fn toll<'a>(cx: &'a mut dyn Context, arguments: &[Value]) -> Result<&'a mut Heap, Fault> {
+    let heap = &*cx.heap();
+    let steps = |&argument: &Value| match as_decimal(heap, argument).map(BigDecimal::as_bigint_and_scale) {
+        Some((unscaled, scale)) => (unscaled.bits() / 1024 + scale.unsigned_abs() / 256).pow(2),
+        None => as_text(heap, argument).map_or(0, |text| (text.len() / BYTES_A_STEP) as u64),
+    };
+    match arguments.iter().map(steps).sum() {
+        0 => {}
+        fuel => cx.burn(fuel)?,
+    }
+    Ok(cx.heap())
 }
 
 /// Reads the name, and whether there is a receiver, from the signature.

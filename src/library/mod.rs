@@ -17,13 +17,35 @@
 #[macro_use]
 mod member;
 
+mod arrays;
 mod catalogue;
+mod characters;
+mod collection;
+mod collections;
+mod collectors;
 mod comparators;
+mod dates;
+mod decimals;
+mod deques;
+mod format;
+mod functions;
+mod iterators;
 mod lists;
 mod maps;
+mod math;
+mod moment;
+mod numbers;
+mod objects;
 mod operators;
+mod optionals;
 mod overloads;
 mod patterns;
+mod periods;
+mod sorted;
+mod streams;
+mod string_builder;
+mod strings;
+mod tables;
 mod typing;
 mod utf16;
 

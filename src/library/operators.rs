@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::member::{as_text, read, unexpected};
 use super::typing::type_arguments;
-use super::{Builtin, Context, Overload, element_type, lists, maps, patterns, utf16};
+use super::{Builtin, Context, Overload, collection, element_type, lists, patterns, tables, utf16};
 use crate::value::{Class, Comparison, Fault, Object, Type, Value, compare, elements};
 
 /// An operator of constraints that is spelt as a word. Its `not` form is the plain negation, for null too.
@@ -75,7 +75,7 @@ fn contains(cx: &mut dyn Context, container: Value, item: Value) -> Result<bool,
             let items = elements(heap, container).unwrap_or_default();
             Ok(items.iter().any(|&held| compare(heap, Comparison::Eq, held, item)))
         }
-        _ => lists::contains(cx, container, item),
+        _ => collection::contains(cx, container, item),
     }
 }
 
@@ -115,9 +115,9 @@ const ELEMENT: Builtin = member!(read "List.[](int) E" |heap, list: Value, index
 const STORE_ELEMENT: Builtin = member!(impure "List.[]=(int, E) E" |cx, list: Value, index: i32, item: Value| {
     lists::set(cx.heap(), list, index, item).map(|_| item)?
 });
-const VALUE: Builtin = member!(pure "Map.[](Object) V" |cx, map: Value, key: Value| maps::get(cx, map, key)?);
+const VALUE: Builtin = member!(pure "Map.[](Object) V" |cx, map: Value, key: Value| tables::get(cx, map, key)?);
 const STORE_VALUE: Builtin = member!(impure "Map.[]=(K, V) V" |cx, map: Value, key: Value, value: Value| {
-    maps::put(cx, map, key, value).map(|_| value)?
+    tables::put(cx, map, key, value).map(|_| value)?
 });
 
 /// `receiver[key]` on an array, a list or a map. The one parameter is the key.

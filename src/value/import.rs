@@ -10,13 +10,23 @@ use super::{
     Table, Type, TypeId, Value, decimal, decimals, hint, is_instance, order,
 };
 
-/// Makes a record with its declared defaults.
-type Blank<'a> = dyn FnMut(&mut Heap, TypeId) -> Result<RecordId, Fault> + 'a;
+/// What importing needs of a session.
+pub(crate) trait Maker {
+    fn heap(&mut self) -> &mut Heap;
 
-/// Makes a value of the type from data. `blank` makes a record with its declared defaults.
-pub(crate) fn import(heap: &mut Heap, data: &Data, ty: &Type, blank: &mut Blank<'_>) -> Result<Value, Fault> {
-    let schema = Arc::clone(heap.schema());
-    Importer { heap, schema: &schema, blank }.value(data, ty, &Path::Root, 0)
+    /// Makes a record with its declared defaults.
+    fn blank(&mut self, ty: TypeId) -> Result<RecordId, Fault>;
+}
+
+/// Makes a value of the type from data.
+pub(crate) fn import(maker: &mut dyn Maker, data: &Data, ty: &Type) -> Result<Value, Fault> {
+    if let Data::List(_) | Data::Map(_) | Data::Record(_) = data {
+        let schema = Arc::clone(maker.heap().schema());
+        return Importer { maker, schema: &schema }.value(data, ty, &Path::Root, 0);
+    }
+    let heap = maker.heap();
+    heap.ensure_room(if let Data::Text(text) = data { text.len() } else { 0 })?;
+    scalar(heap, data, ty).ok_or_else(|| Fault::new(mismatch(heap.schema(), data, ty)))
 }
 
 /// Where a part lies in the data. It is spelt out only for an error.
@@ -44,29 +54,28 @@ impl Path<'_> {
     }
 }
 
-struct Importer<'a, 'b> {
-    heap: &'a mut Heap,
+struct Importer<'a> {
+    maker: &'a mut dyn Maker,
     schema: &'a Schema,
-    blank: &'a mut Blank<'b>,
 }
 
-impl Importer<'_, '_> {
+impl Importer<'_> {
     fn value(&mut self, data: &Data, ty: &Type, path: &Path<'_>, depth: usize) -> Result<Value, Fault> {
-        self.heap.ensure_room(if let Data::Text(text) = data { text.len() } else { 0 })?;
+        self.maker.heap().ensure_room(if let Data::Text(text) = data { text.len() } else { 0 })?;
         let value = match (data, ty) {
             (Data::List(_) | Data::Map(_) | Data::Record(_), _) if depth == DEEPEST => return Err(Fault::too_deep()),
             (Data::Record(record), _) => {
                 let id =
                     self.record_type(record.type_name(), ty).map_err(|fault| path.fault(fault.message().into()))?;
                 Some(self.record(record.fields(), id, path, depth + 1)?)
-                    .filter(|&made| is_instance(self.heap, made, ty))
+                    .filter(|&made| is_instance(self.maker.heap(), made, ty))
             }
             (Data::Map(fields), Type::Record(id)) => Some(self.record(fields, *id, path, depth + 1)?),
             (Data::Map(entries), _) => self.map(entries, ty, path, depth + 1)?,
             (Data::List(items), _) => self.list(items, ty, path, depth + 1)?,
-            _ => self.scalar(data, ty),
+            _ => scalar(self.maker.heap(), data, ty),
         };
-        value.ok_or_else(|| path.fault(self.mismatch(data, ty)))
+        value.ok_or_else(|| path.fault(mismatch(self.schema, data, ty)))
     }
 
     /// The wanted type settles a simple name that two packages share.
@@ -79,14 +88,14 @@ impl Importer<'_, '_> {
 
     fn record(&mut self, fields: &[(String, Data)], id: TypeId, path: &Path<'_>, depth: usize) -> Result<Value, Fault> {
         let declaration = &self.schema[id];
-        let record = (self.blank)(self.heap, id)?;
+        let record = self.maker.blank(id)?;
         for (name, data) in fields {
             let Some(field) = declaration.field(name) else {
                 let hint = hint(name, declaration.fields.iter().map(|field| field.name.as_str()));
                 return Err(path.fault(format!("{} has no field `{}`{hint}", declaration.name, name.escape_debug())));
             };
             let value = self.value(data, &declaration[field].ty, &Path::Field(path, name), depth)?;
-            self.heap.set_field(record, field, value);
+            self.maker.heap().set_field(record, field, value);
         }
         Ok(Value::Record(record))
     }
@@ -106,11 +115,11 @@ impl Importer<'_, '_> {
         let object = match class {
             None => Object::Array(values),
             Some(class @ (LinkedHashSet | TreeSet)) => {
-                self.table(class, values.into_iter().map(|item| (item, Value::Null)).collect(), path)?
+                table(self.maker.heap(), class, values.into_iter().map(|item| (item, Value::Null)).collect(), path)?
             }
             Some(class) => Object::sequence(class, Access::Full, values),
         };
-        Ok(Some(self.heap.allocate(object)))
+        Ok(Some(self.maker.heap().allocate(object)))
     }
 
     fn map(
@@ -127,79 +136,79 @@ impl Importer<'_, '_> {
             let key = self.value(&key_data(key, ty.argument(0)), ty.argument(0), &path, depth)?;
             entries.push((key, self.value(data, ty.argument(1), &path, depth)?));
         }
-        let table = self.table(class, entries, path)?;
+        let table = table(self.maker.heap(), class, entries, path)?;
         if matches!(&table, Object::Table(table) if table.len() < given.len()) {
             return Err(path.fault("the map has a key twice".into()));
         }
-        Ok(Some(self.heap.allocate(table)))
+        Ok(Some(self.maker.heap().allocate(table)))
     }
+}
 
-    fn table(&self, class: Class, mut entries: Vec<(Value, Value)>, path: &Path<'_>) -> Result<Object, Fault> {
-        let mut table = Table::new(class);
-        if let Store::Sorted(sorted) = &mut table.store {
-            let order = |a: &(Value, Value), b: &(Value, Value)| order(self.heap, a.0, b.0);
-            let alike = |a: Value, b: Value| std::mem::discriminant(&a) == std::mem::discriminant(&b);
-            if entries.iter().any(|entry| !alike(entry.0, entries[0].0) || order(entry, &entries[0]).is_none()) {
-                return Err(path.fault(format!("the keys of a {} must be of one kind that has an order", class.name())));
-            }
-            entries.sort_by(|a, b| order(a, b).unwrap_or(std::cmp::Ordering::Equal));
-            entries.dedup_by(|a, b| order(a, b).is_some_and(|order| order.is_eq()));
-            sorted.entries = std::mem::take(&mut entries);
+fn table(heap: &Heap, class: Class, mut entries: Vec<(Value, Value)>, path: &Path<'_>) -> Result<Object, Fault> {
+    let mut table = Table::new(class);
+    if let Store::Sorted(sorted) = &mut table.store {
+        let order = |a: &(Value, Value), b: &(Value, Value)| order(heap, a.0, b.0);
+        let alike = |a: Value, b: Value| std::mem::discriminant(&a) == std::mem::discriminant(&b);
+        if entries.iter().any(|entry| !alike(entry.0, entries[0].0) || order(entry, &entries[0]).is_none()) {
+            return Err(path.fault(format!("the keys of a {} must be of one kind that has an order", class.name())));
         }
-        Ok(Object::Table(Box::new(table.filled(self.heap, entries))))
+        entries.sort_by(|a, b| order(a, b).unwrap_or(std::cmp::Ordering::Equal));
+        entries.dedup_by(|a, b| order(a, b).is_some_and(|order| order.is_eq()));
+        sorted.entries = std::mem::take(&mut entries);
     }
+    Ok(Object::Table(Box::new(table.filled(heap, entries))))
+}
 
-    fn scalar(&mut self, data: &Data, ty: &Type) -> Option<Value> {
-        Some(match (data, ty) {
-            (Data::Null, _) => return ty.is_nullable().then_some(Value::Null),
-            (_, Type::Primitive(primitive) | Type::Boxed(primitive)) => return to_primitive(data, *primitive),
-            (Data::Text(text), Type::String) => self.heap.string(text),
-            (Data::Text(text), Type::Decimal) => decimal(self.heap, text.parse::<Decimal>().ok()?.0),
-            (_, Type::Decimal) => decimal(self.heap, exact(data)?),
-            (Data::Text(text), Type::Date) => text.parse::<Date>().ok()?.into(),
-            (Data::Text(text), Type::DateTime) => text.parse::<DateTime>().ok()?.into(),
-            (Data::Text(text), Type::Enum(id)) => {
-                Value::Enum(*id, self.schema[*id].constants().iter().position(|name| name == text)? as u32)
-            }
-            _ => return self.untyped(data).filter(|&value| is_instance(self.heap, value, ty)),
-        })
-    }
+fn scalar(heap: &mut Heap, data: &Data, ty: &Type) -> Option<Value> {
+    Some(match (data, ty) {
+        (Data::Null, _) => return ty.is_nullable().then_some(Value::Null),
+        (_, Type::Primitive(primitive) | Type::Boxed(primitive)) => return to_primitive(data, *primitive),
+        (Data::Text(text), Type::String) => heap.string(text),
+        (Data::Text(text), Type::Decimal) => decimal(heap, text.parse::<Decimal>().ok()?.0),
+        (_, Type::Decimal) => decimal(heap, exact(data)?),
+        (Data::Text(text), Type::Date) => text.parse::<Date>().ok()?.into(),
+        (Data::Text(text), Type::DateTime) => text.parse::<DateTime>().ok()?.into(),
+        (Data::Text(text), Type::Enum(id)) => {
+            Value::Enum(*id, heap.schema()[*id].constants().iter().position(|name| name == text)? as u32)
+        }
+        _ => return untyped(heap, data).filter(|&value| is_instance(heap, value, ty)),
+    })
+}
 
-    /// The value that the data is by itself, as in a raw `List`.
-    fn untyped(&mut self, data: &Data) -> Option<Value> {
-        Some(match data {
-            Data::Bool(flag) => Value::Bool(*flag),
-            Data::Integer(n) => i32::try_from(*n).map_or(Value::Long(*n), Value::Int),
-            Data::Float(x) => Value::Double(*x),
-            Data::Decimal(number) => decimal(self.heap, number.0.clone()),
-            Data::Text(text) => self.heap.string(text),
-            Data::Date(date) => (*date).into(),
-            Data::DateTime(time) => (*time).into(),
-            _ => return None,
-        })
-    }
+/// The value that the data is by itself, as in a raw `List`.
+fn untyped(heap: &mut Heap, data: &Data) -> Option<Value> {
+    Some(match data {
+        Data::Bool(flag) => Value::Bool(*flag),
+        Data::Integer(n) => i32::try_from(*n).map_or(Value::Long(*n), Value::Int),
+        Data::Float(x) => Value::Double(*x),
+        Data::Decimal(number) => decimal(heap, number.0.clone()),
+        Data::Text(text) => heap.string(text),
+        Data::Date(date) => (*date).into(),
+        Data::DateTime(time) => (*time).into(),
+        _ => return None,
+    })
+}
 
-    fn mismatch(&self, data: &Data, ty: &Type) -> String {
-        const LONGEST: usize = 60;
-        let found = match data {
-            Data::List(_) => "a list".into(),
-            Data::Map(_) => "a map".into(),
-            Data::Record(record) => format!("a record of type {}", record.type_name()),
-            _ => data.to_string(),
-        };
-        let ellipsis = if found.chars().nth(LONGEST).is_some() { "..." } else { "" };
-        let advice = match (data, ty) {
-            (Data::Text(name), Type::Enum(id)) => hint(name, self.schema[*id].constants().iter().map(String::as_str)),
-            (Data::Text(_), Type::Decimal) => "; write it like 19.90".into(),
-            (_, Type::Date) => "; write it like \"2026-03-01\"".into(),
-            (_, Type::DateTime) => "; write it like \"2026-03-01T08:30:00\", with no zone".into(),
-            (Data::Null, Type::Primitive(primitive)) => {
-                format!("; declare it as {} to allow null", primitive.box_name())
-            }
-            _ => String::new(),
-        };
-        format!("expected {}, found {found:.LONGEST$}{ellipsis}{advice}", ty.display(self.schema))
-    }
+fn mismatch(schema: &Schema, data: &Data, ty: &Type) -> String {
+    const LONGEST: usize = 60;
+    let found = match data {
+        Data::List(_) => "a list".into(),
+        Data::Map(_) => "a map".into(),
+        Data::Record(record) => format!("a record of type {}", record.type_name()),
+        _ => data.to_string(),
+    };
+    let ellipsis = if found.chars().nth(LONGEST).is_some() { "..." } else { "" };
+    let advice = match (data, ty) {
+        (Data::Text(name), Type::Enum(id)) => hint(name, schema[*id].constants().iter().map(String::as_str)),
+        (Data::Text(_), Type::Decimal) => "; write it like 19.90".into(),
+        (_, Type::Date) => "; write it like \"2026-03-01\"".into(),
+        (_, Type::DateTime) => "; write it like \"2026-03-01T08:30:00\", with no zone".into(),
+        (Data::Null, Type::Primitive(primitive)) => {
+            format!("; declare it as {} to allow null", primitive.box_name())
+        }
+        _ => String::new(),
+    };
+    format!("expected {}, found {found:.LONGEST$}{ellipsis}{advice}", ty.display(schema))
 }
 
 /// The first of the classes that is of the type.

@@ -36,12 +36,12 @@ pub use fault::Limit;
 pub(crate) use float::Digits;
 pub(crate) use hash_code::hash_code;
 pub(crate) use heap::{FactKey, Heap, ObjectId, RecordId};
-pub(crate) use import::import;
-pub(crate) use object::{Access, Object, Part, Sequence};
+pub(crate) use import::{Maker, import};
+pub(crate) use object::{Access, Object, Part};
 pub(crate) use ordering::{compare, loose_hash, order};
 pub(crate) use schema::{Declaration, Field, FieldId, LIBRARY_ENUMS, Schema, Shape, TypeId, hint};
 pub(crate) use strings::{Literals, StrId};
-pub(crate) use table::{End, Hashed, Sorted, Store, Table};
+pub(crate) use table::{End, Sorted, Store, Table};
 pub(crate) use text::{to_text, write_text};
 pub(crate) use types::{Primitive, Type, class_name, is_instance};
 

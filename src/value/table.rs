@@ -32,7 +32,7 @@ pub(crate) struct Sorted {
 #[derive(Clone, Debug)]
 pub(crate) struct Hashed {
     slots: HashTable<Slot>,
-    /// A power of two, or none if the order is that of insertion.
+    /// A power of two, zero while the default capacity is unused, or none if the order is that of insertion.
     buckets: Option<usize>,
     insertions: i64,
 }
@@ -60,7 +60,7 @@ impl Table {
     pub(crate) fn new(class: Class) -> Self {
         let store = match class {
             Class::TreeSet | Class::TreeMap => Store::Sorted(Sorted::default()),
-            Class::HashSet | Class::HashMap => Store::Hashed(Hashed::new(Some(16))),
+            Class::HashSet | Class::HashMap => Store::Hashed(Hashed::new(Some(0))),
             _ => Store::Hashed(Hashed::new(None)),
         };
         Self { class, access: Access::Full, store }
@@ -171,13 +171,23 @@ impl Hashed {
         self.insertions += 1;
         let rank = if end == End::Front && self.buckets.is_some() { -self.insertions } else { self.insertions };
         self.slots.insert_unique(hash, Slot { key, value, hash, rank }, |slot| slot.hash);
-        if end == End::Back {
-            self.grow_for(self.slots.len());
+        self.grow_for(self.slots.len() - usize::from(end == End::Front));
+    }
+
+    /// Makes room as `putAll` does, which may leave a fresh table smaller than the default.
+    pub(crate) fn expect(&mut self, keys: usize) {
+        match &mut self.buckets {
+            _ if keys == 0 => {}
+            Some(buckets) if self.insertions == 0 => *buckets = (keys * 4 / 3 + 1).next_power_of_two().max(*buckets),
+            _ => self.grow_for(keys),
         }
     }
 
     /// Doubles the buckets until so many keys fill at most three quarters of them.
     pub(crate) fn grow_for(&mut self, keys: usize) {
+        if self.buckets == Some(0) {
+            self.buckets = Some(16);
+        }
         while let Some(buckets) = self.buckets.filter(|buckets| keys > buckets * 3 / 4) {
             self.buckets = Some(buckets * 2);
         }

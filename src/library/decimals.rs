@@ -1,0 +1,154 @@
+//! `BigDecimal` and `MathContext`. The arithmetic itself is in `value::decimals`.
+
+use bigdecimal::BigDecimal;
+use num_traits::{Float, ToPrimitive, Zero};
+
+use super::Builtin;
+use super::numbers::no_number;
+use crate::value::decimals::{
+    MOST_DIGITS, Precision, Rounding, add, checked, divide, divide_to_scale, divide_whole, multiply, of_primitive,
+    remainder, round, set_scale, subtract, too_large, trimmed,
+};
+use crate::value::{Class, Decimal, Fault, Object, TypeId, Value};
+
+type Number<'a> = &'a BigDecimal;
+
+pub(super) const MEMBERS: &[Builtin] = members! {
+    read "BigDecimal::ZERO S" |_| BigDecimal::from(0);
+    read "BigDecimal::ONE S" |_| BigDecimal::from(1);
+    read "BigDecimal::TEN S" |_| BigDecimal::from(10);
+    read "BigDecimal::new(String) S" |_, text: &str| parse(text)?;
+    read "BigDecimal::new(long) S" |_, n: i64| BigDecimal::from(n);
+    read "BigDecimal::new(double) S" |_, x: f64| exactly(x)?;
+    read "BigDecimal::new(String, MathContext) S" |_, text: &str, to: Precision| round(parse(text)?, to)?;
+    read "BigDecimal::new(long, MathContext) S" |_, n: i64, to: Precision| round(n.into(), to)?;
+    read "BigDecimal::new(double, MathContext) S" |_, x: f64, to: Precision| round(exactly(x)?, to)?;
+    read "BigDecimal::valueOf(long) S" |_, n: i64| BigDecimal::from(n);
+    read "BigDecimal::valueOf(long, int) S" |_, n: i64, scale: i64| checked(n.into(), scale)?;
+    read "BigDecimal::valueOf(double) S" |_, x: Value| of_primitive(x).ok_or_else(not_finite)?;
+
+    read "BigDecimal.add(S) S" |_, a: Number, b: Number| add(a, b)?;
+    read "BigDecimal.subtract(S) S" |_, a: Number, b: Number| subtract(a, b)?;
+    read "BigDecimal.multiply(S) S" |_, a: Number, b: Number| multiply(a, b)?;
+    read "BigDecimal.divide(S) S" |_, a: Number, b: Number| divide(a, b, Precision::UNLIMITED)?;
+    read "BigDecimal.add(S, MathContext) S" |_, a: Number, b: Number, to: Precision| round(add(a, b)?, to)?;
+    read "BigDecimal.subtract(S, MathContext) S" |_, a: Number, b: Number, to: Precision| round(subtract(a, b)?, to)?;
+    read "BigDecimal.multiply(S, MathContext) S" |_, a: Number, b: Number, to: Precision| round(multiply(a, b)?, to)?;
+    read "BigDecimal.divide(S, MathContext) S" |_, a: Number, b: Number, to: Precision| divide(a, b, to)?;
+    read "BigDecimal.divide(S, RoundingMode) S" |_, a: Number, b: Number, mode: Rounding| divide_to_scale(a, b, scale(a), mode)?;
+    read "BigDecimal.divide(S, int) S" |_, a: Number, b: Number, mode: Rounding| divide_to_scale(a, b, scale(a), mode)?;
+    read "BigDecimal.divide(S, int, RoundingMode) S" |_, a: Number, b: Number, scale: i64, mode: Rounding| {
+        divide_to_scale(a, b, scale, mode)?
+    };
+    read "BigDecimal.divide(S, int, int) S" |_, a: Number, b: Number, scale: i64, mode: Rounding| divide_to_scale(a, b, scale, mode)?;
+    read "BigDecimal.divideToIntegralValue(S) S" |_, a: Number, b: Number| divide_whole(a, b)?;
+    read "BigDecimal.remainder(S) S" |_, a: Number, b: Number| remainder(a, b)?;
+    read "BigDecimal.pow(int) S" |_, a: Number, n: i32| power(a, n)?;
+    read "BigDecimal.negate() S" |_, a: Number| -a;
+    read "BigDecimal.abs() S" |_, a: Number| a.abs();
+    read "BigDecimal.min(S) S" |_, a: Number, b: Number| if a <= b { a } else { b }.clone();
+    read "BigDecimal.max(S) S" |_, a: Number, b: Number| if a >= b { a } else { b }.clone();
+    read "BigDecimal.round(MathContext) S" |_, a: Number, to: Precision| round(a.clone(), to)?;
+    read "BigDecimal.setScale(int) S" |_, a: Number, scale: i64| set_scale(a, scale, Rounding::Unnecessary)?;
+    read "BigDecimal.setScale(int, RoundingMode) S" |_, a: Number, scale: i64, mode: Rounding| set_scale(a, scale, mode)?;
+    read "BigDecimal.setScale(int, int) S" |_, a: Number, scale: i64, mode: Rounding| set_scale(a, scale, mode)?;
+    read "BigDecimal.stripTrailingZeros() S" |_, a: Number| trimmed(a.clone(), if a.is_zero() { 0 } else { -(MOST_DIGITS as i64) });
+    read "BigDecimal.movePointLeft(int) S" |_, a: Number, places: i64| move_point(a, -places)?;
+    read "BigDecimal.movePointRight(int) S" |_, a: Number, places: i64| move_point(a, places)?;
+    read "BigDecimal.scaleByPowerOfTen(int) S" |_, a: Number, places: i64| shift(a, places)?;
+
+    read "BigDecimal.signum() int" |_, a: Number| a.cmp(&BigDecimal::zero());
+    read "BigDecimal.scale() int" |_, a: Number| scale(a) as i32;
+    read "BigDecimal.precision() int" |_, a: Number| a.digits() as i32;
+    read "BigDecimal.toPlainString() String" |_, a: Number| plain(a)?;
+    read "BigDecimal.intValueExact() int" |_, a: Number| whole::<i32>(a, "an int")?;
+    read "BigDecimal.longValueExact() long" |_, a: Number| whole::<i64>(a, "a long")?;
+
+    read "BigDecimal::ROUND_UP int" |_| Rounding::Up as i32;
+    read "BigDecimal::ROUND_DOWN int" |_| Rounding::Down as i32;
+    read "BigDecimal::ROUND_CEILING int" |_| Rounding::Ceiling as i32;
+    read "BigDecimal::ROUND_FLOOR int" |_| Rounding::Floor as i32;
+    read "BigDecimal::ROUND_HALF_UP int" |_| Rounding::HalfUp as i32;
+    read "BigDecimal::ROUND_HALF_DOWN int" |_| Rounding::HalfDown as i32;
+    read "BigDecimal::ROUND_HALF_EVEN int" |_| Rounding::HalfEven as i32;
+    read "BigDecimal::ROUND_UNNECESSARY int" |_| Rounding::Unnecessary as i32;
+
+    read "MathContext::UNLIMITED S" |_| context(0, Rounding::HalfUp)?;
+    read "MathContext::DECIMAL32 S" |_| context(7, Rounding::HalfEven)?;
+    read "MathContext::DECIMAL64 S" |_| context(16, Rounding::HalfEven)?;
+    read "MathContext::DECIMAL128 S" |_| context(34, Rounding::HalfEven)?;
+    read "MathContext::new(int) S" |_, digits: i32| context(digits, Rounding::HalfUp)?;
+    read "MathContext::new(int, RoundingMode) S" |_, digits: i32, mode: Rounding| context(digits, mode)?;
+    read "MathContext.getPrecision() int" |_, this: Precision| this.digits as i32;
+};
+
+parameters! {
+    Rounding, "a RoundingMode", |heap, value| rounding(value);
+    Precision, "a MathContext", |heap, value| match heap.as_object(value) {
+        Some(Object::Composite(Class::MathContext, parts)) => {
+            parts[0].whole().zip(rounding(parts[1])).map(|(digits, rounding)| Precision { digits: digits as u32, rounding })
+        }
+        _ => None,
+    };
+}
+
+/// The older constants, such as `ROUND_HALF_UP`, are the enum's ordinals.
+fn rounding(value: Value) -> Option<Rounding> {
+    match value {
+        Value::Enum(TypeId::ROUNDING_MODE, place) => Rounding::ALL.get(place as usize).copied(),
+        _ => Rounding::ALL.get(usize::try_from(value.whole()?).ok()?).copied(),
+    }
+}
+
+fn context(digits: i32, rounding: Rounding) -> Result<Object, Fault> {
+    let parts = vec![Value::Int(digits), Value::Enum(TypeId::ROUNDING_MODE, rounding as u32)];
+    super::lists::count(digits).map(|_| Object::Composite(Class::MathContext, parts))
+}
+
+fn scale(number: &BigDecimal) -> i64 {
+    number.fractional_digit_count()
+}
+
+fn parse(text: &str) -> Result<BigDecimal, Fault> {
+    // The crate would take a sign after the point.
+    let parsed = text.parse::<Decimal>().ok().filter(|_| !text.contains(".-") && !text.contains(".+"));
+    parsed.map(|decimal| decimal.0).ok_or_else(|| no_number(text, "BigDecimal"))
+}
+
+fn not_finite() -> Fault {
+    Fault::new("a BigDecimal cannot be infinite or NaN")
+}
+
+/// Every digit of the binary fraction.
+fn exactly(x: f64) -> Result<BigDecimal, Fault> {
+    let (mantissa, exponent, _) = x.integer_decode();
+    let places = if mantissa == 0 { 0 } else { -(i32::from(exponent) + mantissa.trailing_zeros() as i32) };
+    format!("{x:.*}", places.max(0) as usize).parse().map_err(|_| not_finite())
+}
+
+fn power(base: &BigDecimal, exponent: i32) -> Result<BigDecimal, Fault> {
+    let exponent = u32::try_from(exponent).map_err(|_| Fault::new("a BigDecimal's power cannot be negative"))?;
+    let (unscaled, scale) = base.as_bigint_and_scale();
+    if unscaled.bits().saturating_sub(1) * u64::from(exponent) > 4 * MOST_DIGITS {
+        return Err(too_large());
+    }
+    checked(unscaled.pow(exponent), scale * i64::from(exponent))
+}
+
+fn shift(number: &BigDecimal, places: i64) -> Result<BigDecimal, Fault> {
+    checked(number.as_bigint_and_scale().0.into_owned(), scale(number) - places)
+}
+
+fn move_point(number: &BigDecimal, places: i64) -> Result<BigDecimal, Fault> {
+    let moved = shift(number, places)?;
+    if places == 0 { Ok(moved) } else { set_scale(&moved, scale(&moved).max(0), Rounding::Unnecessary) }
+}
+
+pub(super) fn plain(number: &BigDecimal) -> Result<String, Fault> {
+    set_scale(number, scale(number).max(0), Rounding::Unnecessary).map(|number| number.to_plain_string())
+}
+
+fn whole<N: TryFrom<i64>>(number: &BigDecimal, kind: &str) -> Result<N, Fault> {
+    let exact = number.is_integer().then(|| number.to_i64()?.try_into().ok());
+    exact.flatten().ok_or_else(|| Fault::new(format!("the BigDecimal is not exactly {kind}")))
+}

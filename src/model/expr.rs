@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{FunctionId, GlobalId, VarId};
 use crate::diag::Span;
 use crate::library::Builtin;
-use crate::value::{Comparison, Date, DateTime, Decimal, FieldId, Operator, Type, TypeId};
+use crate::value::{Comparison, Date, DateTime, Decimal, FieldId, Operator, Primitive, Type, TypeId};
 
 /// An expression. Equality and hashing ignore where it was written.
 #[derive(Clone, Debug)]
@@ -77,6 +77,13 @@ pub(crate) enum Literal {
     Date(Date),
     DateTime(DateTime),
     Enum(TypeId, u32),
+}
+
+impl Literal {
+    pub(crate) fn decimal(number: bigdecimal::BigDecimal) -> Self {
+        let scale = number.fractional_digit_count();
+        Self::Decimal(Decimal(number), scale)
+    }
 }
 
 /// What can be assigned to. Setters are assignments to fields.
@@ -155,6 +162,33 @@ macro_rules! for_each_operand {
 impl Expr {
     pub(crate) fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
         Self { kind, ty, span }
+    }
+
+    /// The literal, with its own type.
+    pub(crate) fn literal(literal: Literal, span: Span) -> Self {
+        let ty = match literal {
+            Literal::Null => Type::Null,
+            Literal::Bool(_) => Type::BOOLEAN,
+            Literal::Char(_) => Type::Primitive(Primitive::Char),
+            Literal::Int(_) => Type::INT,
+            Literal::Long(_) => Type::LONG,
+            Literal::Float(_) => Type::Primitive(Primitive::Float),
+            Literal::Double(_) => Type::DOUBLE,
+            Literal::Decimal(..) => Type::Decimal,
+            Literal::String(_) => Type::String,
+            Literal::Date(_) => Type::Date,
+            Literal::DateTime(_) => Type::DateTime,
+            Literal::Enum(id, _) => Type::Enum(id),
+        };
+        Self::new(ExprKind::Literal(literal), ty, span)
+    }
+
+    /// Replaces every variable that is read or assigned.
+    pub(crate) fn rename(&mut self, renamed: &dyn Fn(VarId) -> VarId) {
+        if let ExprKind::Var(variable) | ExprKind::Assign(Place::Var(variable), _) = &mut self.kind {
+            *variable = renamed(*variable);
+        }
+        self.operands_mut(&mut |operand| operand.rename(renamed));
     }
 
     /// Visits the direct operands in the order in which they are evaluated.

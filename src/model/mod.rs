@@ -2,10 +2,12 @@
 //!
 //! In the tree every name is resolved, every conversion is explicit and all sugar is gone. It knows nothing of matching.
 
+mod check;
 mod expr;
 mod program;
 mod statement;
 
+pub(crate) use check::check;
 pub(crate) use expr::{Effect, Expr, ExprKind, Literal, Place};
 pub(crate) use program::{
     Aggregate, AggregateKind, Annotation, Argument, Attributes, Condition, Constraint, Function, FunctionId, Global,

@@ -80,6 +80,39 @@ impl Statement {
         }
     }
 
+    pub(crate) fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Self)) {
+        visit(self);
+        let mut walk_all = |body: &mut [Self]| body.iter_mut().for_each(|statement| statement.walk_mut(visit));
+        match self {
+            Self::If { yes, no, .. } => {
+                walk_all(yes);
+                walk_all(no);
+            }
+            Self::Loop { body, .. } | Self::ForEach { body, .. } => walk_all(body),
+            Self::Switch { cases, .. } => cases.iter_mut().for_each(|case| walk_all(&mut case.body)),
+            _ => {}
+        }
+    }
+
+    /// Replaces every variable within the statement.
+    pub(crate) fn rename(&mut self, renamed: &dyn Fn(VarId) -> VarId) {
+        self.walk_mut(&mut |statement| match statement {
+            Self::Expr(expr)
+            | Self::Throw(expr)
+            | Self::Return(Some(expr))
+            | Self::If { test: expr, .. }
+            | Self::Switch { subject: expr, .. } => expr.rename(renamed),
+            Self::ForEach { element, items, .. } => {
+                *element = renamed(*element);
+                items.rename(renamed);
+            }
+            Self::Loop { test: first, step: rest, .. } | Self::Modify { fact: first, body: rest, .. } => {
+                std::iter::once(first).chain(rest).for_each(|expr| expr.rename(renamed));
+            }
+            Self::Break(_) | Self::Continue(_) | Self::Return(None) => {}
+        });
+    }
+
     /// Visits every expression within the statement, at any depth.
     pub(crate) fn walk_exprs<'a>(&'a self, visit: &mut dyn FnMut(&'a Expr)) {
         self.walk(&mut |statement| {

@@ -1,0 +1,204 @@
+//! `accumulate` and `collect`.
+
+use super::calls::Operand;
+use super::conditions::joined;
+use super::{Checker, invalid};
+use crate::diag::{Diagnostic, Span};
+use crate::library::{self, Callee};
+use crate::model::{Aggregate, AggregateKind, Condition, Expr, ExprKind, Literal};
+use crate::syntax::ast;
+use crate::value::{Class, Comparison, Primitive, Type};
+
+const FUNCTIONS: [(&str, AggregateKind); 7] = [
+    ("count", AggregateKind::Count),
+    ("sum", AggregateKind::Sum),
+    ("average", AggregateKind::Average),
+    ("min", AggregateKind::Min),
+    ("max", AggregateKind::Max),
+    ("collectList", AggregateKind::CollectList),
+    ("collectSet", AggregateKind::CollectSet),
+];
+
+/// A function whose result has no variable yet.
+struct Function<'s> {
+    binding: Option<ast::Binding<'s>>,
+    kind: AggregateKind,
+    input: Expr,
+    returns: Type,
+}
+
+impl<'s> Checker<'s> {
+    /// Appends the accumulation and the tests on its results, and returns those results.
+    pub(super) fn accumulate(
+        &mut self,
+        syntax: &'s ast::Accumulate<'s>,
+        span: Span,
+        out: &mut Vec<Condition>,
+    ) -> Vec<Expr> {
+        if let Some(code) = syntax.inline_code {
+            self.unsupported(
+                code,
+                "`accumulate` with inline code",
+                "use `sum`, `count`, `min`, `collectList` or the like",
+            );
+        }
+        let mut source = Vec::new();
+        let functions: Vec<_> = self.scoped(|this| {
+            this.condition(&syntax.source, &mut source);
+            syntax.functions.iter().map(|function| this.aggregate_function(function)).collect()
+        });
+        source.extend(self.body.guards.drain(..).map(Condition::Eval));
+        let (mut aggregates, mut results, mut tests) = (Vec::new(), Vec::new(), Vec::new());
+        for Function { binding, kind, input, returns } in functions {
+            let earlier = binding.filter(|found| found.unifies).and_then(|found| self.body.scope.get(found.name.text));
+            let result = match binding {
+                Some(binding) if earlier.is_none() => self.bind(binding.name, returns),
+                _ => self.temporary(returns, span),
+            };
+            tests.extend(
+                earlier.map(|earlier| {
+                    self.compare(Comparison::Eq, self.read(result, span), self.read(earlier, span), span)
+                }),
+            );
+            results.push(self.read(result, span));
+            aggregates.push(Aggregate { kind, input, result });
+        }
+        out.push(Condition::Accumulate { source: Box::new(joined(source)), aggregates, span });
+        tests.extend(syntax.constraints.iter().map(|constraint| self.test(constraint)));
+        out.extend(tests.into_iter().map(Condition::Eval));
+        results
+    }
+
+    /// The result of `from accumulate`. The pattern's type narrows to it, so that `Number()` over a sum of `int`s
+    /// binds an `Integer`.
+    pub(super) fn accumulated(
+        &mut self,
+        syntax: &'s ast::Accumulate<'s>,
+        ty: &mut Type,
+        span: Span,
+        out: &mut Vec<Condition>,
+    ) -> Expr {
+        let result = match <[_; 1]>::try_from(self.accumulate(syntax, span, out)) {
+            Ok([result]) => result,
+            Err(results) if results.is_empty() => return invalid(span),
+            Err(_) => {
+                let help = "leave out the pattern, and write `accumulate(...; $a : f(...), $b : g(...))`";
+                return self.error("syntax", span, "`from accumulate` takes one function", help);
+            }
+        };
+        if !self.could_be(&result.ty, ty) {
+            let (given, wanted) = (self.show(&result.ty), self.show(ty));
+            let message = format!("this `accumulate` gives `{given}`, which is never `{wanted}`");
+            return self.error("type-mismatch", span, message, format!("match it with `{given}()`"));
+        }
+        if result.ty.extends(Class::Collection) && ty.extends(Class::Collection) {
+            return self.poured(result, ty);
+        }
+        if *ty != Type::Error && self.fits(&result.ty, ty) {
+            ty.clone_from(&result.ty);
+        }
+        result
+    }
+
+    pub(super) fn collect(
+        &mut self,
+        syntax: &'s ast::Condition<'s>,
+        ty: &Type,
+        span: Span,
+        out: &mut Vec<Condition>,
+    ) -> Expr {
+        let mut source = Vec::new();
+        self.scoped(|this| this.condition(syntax, &mut source));
+        let Some(Condition::Pattern(pattern)) = source.last() else {
+            return self.error(
+                "syntax",
+                syntax.span,
+                "`collect` takes one pattern",
+                "use `accumulate` and `collectList`",
+            );
+        };
+        let input = Expr::new(ExprKind::Var(pattern.this), pattern.ty.clone(), pattern.span);
+        let kind = if ty.extends(Class::Set) { AggregateKind::CollectSet } else { AggregateKind::CollectList };
+        let result = self.temporary(collection_type(kind), span);
+        let aggregates = vec![Aggregate { kind, input, result }];
+        out.push(Condition::Accumulate { source: Box::new(joined(source)), aggregates, span });
+        if !self.could_be(&collection_type(kind), ty) {
+            let message = format!("`collect` gives a collection, which is never `{}`", self.show(ty));
+            return self.error("type-mismatch", span, message, "match it with `List()` or `Set()`");
+        }
+        self.poured(self.read(result, span), ty)
+    }
+
+    /// The collection, copied into one of the pattern's class if it is not of that class.
+    fn poured(&mut self, collection: Expr, ty: &Type) -> Expr {
+        if self.fits(&collection.ty, ty) {
+            return collection;
+        }
+        let span = collection.span;
+        self.library_call(Callee::New(ty), None, vec![Operand::Checked(collection)], None, span)
+    }
+
+    fn aggregate_function(&mut self, written: &'s ast::Expr<'s>) -> Function<'s> {
+        let (binding, call) = match &written.kind {
+            ast::ExprKind::Bound(binding, call) => (Some(*binding), &**call),
+            _ => (None, written),
+        };
+        let (kind, input) = self.aggregate_call(call);
+        let input = self.aggregate_input(kind, input);
+        let returns = match kind {
+            _ if input.ty == Type::Error => Type::Error,
+            AggregateKind::Count => Type::Boxed(Primitive::Long),
+            AggregateKind::CollectList | AggregateKind::CollectSet => collection_type(kind),
+            _ => input.ty.boxed(),
+        };
+        Function { binding, kind, input, returns }
+    }
+
+    fn aggregate_call(&mut self, call: &'s ast::Expr<'s>) -> (AggregateKind, Expr) {
+        let failed = |error| (AggregateKind::Count, error);
+        let member = if let ast::ExprKind::Member(member) = &call.kind { Some(&**member) } else { None };
+        let Some(ast::Member { target: None, name, arguments: Some(arguments), .. }) = member else {
+            return failed(self.error("syntax", call.span, "expected a function", "write one such as `$t : sum($x)`"));
+        };
+        let Some(&(_, kind)) = FUNCTIONS.iter().find(|(known, _)| *known == name.text) else {
+            return failed(self.unknown_aggregate(*name));
+        };
+        match &arguments[..] {
+            [] if kind == AggregateKind::Count => (kind, Expr::literal(Literal::Int(1), call.span)),
+            [input] => (kind, self.value(input)),
+            _ => {
+                failed(self.error("argument-count", call.span, format!("`{}` takes one value", name.text), "give one"))
+            }
+        }
+    }
+
+    fn unknown_aggregate(&mut self, name: ast::Name<'s>) -> Expr {
+        let names = FUNCTIONS.map(|(name, _)| name);
+        let message = format!("the accumulate function `{}` is not supported", name.text);
+        let error = Diagnostic::error("unsupported", name.span, message).with_help(format!("use {}", names.join(", ")));
+        self.unknown(error, name.text, |_| names.map(String::from).into())
+    }
+
+    fn aggregate_input(&mut self, kind: AggregateKind, input: Expr) -> Expr {
+        let promoted = library::promote(&input.ty, &input.ty);
+        let ty = match (kind, promoted) {
+            (AggregateKind::Count | AggregateKind::CollectList | AggregateKind::CollectSet, _) => return input,
+            (_, Some(Type::Decimal | Type::Error)) => return input,
+            (AggregateKind::Min | AggregateKind::Max, _) if self.is_ordered(&input.ty) => return input,
+            (AggregateKind::Sum, Some(ty @ Type::Primitive(Primitive::Int | Primitive::Long))) => ty,
+            (_, Some(_)) => Type::DOUBLE,
+            _ if self.fits(&Type::Library(Class::Number, None), &input.ty) => Type::DOUBLE,
+            _ => {
+                let message = format!("this function cannot take `{}`", self.show(&input.ty));
+                return self.error("type-mismatch", input.span, message, "give it a number");
+            }
+        };
+        let ty = if input.ty.is_nullable() { ty.boxed() } else { ty };
+        let number = self.as_number(input);
+        self.convert(number, ty)
+    }
+}
+
+fn collection_type(kind: AggregateKind) -> Type {
+    Type::Library(if kind == AggregateKind::CollectSet { Class::HashSet } else { Class::ArrayList }, None)
+}

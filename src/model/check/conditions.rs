@@ -1,0 +1,235 @@
+//! Condition elements, and which of their bindings are seen outside them.
+
+use indexmap::IndexMap;
+
+use super::Checker;
+use super::body::Owner;
+use super::operators::{all, not};
+use crate::diag::{Diagnostic, Span};
+use crate::library;
+use crate::model::{Argument, Condition, Constraint, QueryId, VarId};
+use crate::syntax::ast::{self, ConditionKind};
+use crate::value::{Class, Type};
+
+impl<'s> Checker<'s> {
+    pub(super) fn conjunction(&mut self, conditions: &'s [ast::Condition<'s>]) -> Condition {
+        let mut checked = Vec::with_capacity(conditions.len());
+        conditions.iter().for_each(|condition| self.condition(condition, &mut checked));
+        joined(checked)
+    }
+
+    /// Appends the conditions that one element stands for.
+    pub(super) fn condition(&mut self, condition: &'s ast::Condition<'s>, out: &mut Vec<Condition>) {
+        let span = condition.span;
+        match &condition.kind {
+            ConditionKind::Error => self.body.is_damaged = true,
+            ConditionKind::Pattern(pattern) => self.pattern_or_call(None, pattern, span, out),
+            ConditionKind::Bound(binding, inner) => self.bound(*binding, inner, span, out),
+            ConditionKind::And(all) => all.iter().for_each(|inner| self.condition(inner, out)),
+            ConditionKind::Or(branches) => out.push(self.disjunction(branches, Self::condition)),
+            ConditionKind::Not(inner) => out.push(Condition::Not(self.quantified(inner), span)),
+            ConditionKind::Exists(inner) => out.push(Condition::Exists(self.quantified(inner), span)),
+            ConditionKind::Forall(all) => out.push(self.scoped(|this| this.forall(all, span))),
+            ConditionKind::Eval(test) => out.push(Condition::Eval(self.test(test))),
+            ConditionKind::Accumulate(accumulate) => drop(self.accumulate(accumulate, span, out)),
+            ConditionKind::Opaque(what) => {
+                self.body.is_damaged = true;
+                self.unsupported(span, what, "write plain patterns, in several rules if need be");
+            }
+        }
+    }
+
+    fn bound(
+        &mut self,
+        binding: ast::Binding<'s>,
+        inner: &'s ast::Condition<'s>,
+        span: Span,
+        out: &mut Vec<Condition>,
+    ) {
+        match &inner.kind {
+            ConditionKind::Pattern(pattern) => self.pattern_or_call(Some(binding), pattern, span, out),
+            ConditionKind::Or(branches) => {
+                out.push(self.disjunction(branches, |this, branch, out| this.bound(binding, branch, branch.span, out)));
+            }
+            ConditionKind::Error | ConditionKind::Opaque(_) => self.condition(inner, out),
+            _ => {
+                self.error(
+                    "syntax",
+                    binding.name.span,
+                    "only a pattern can be bound",
+                    "move the binding onto a pattern",
+                );
+                self.introduce(binding.name, Type::Error);
+                self.condition(inner, out);
+            }
+        }
+    }
+
+    fn quantified(&mut self, inner: &'s ast::Condition<'s>) -> Box<Condition> {
+        Box::new(self.scoped(|this| this.conjunction(std::slice::from_ref(inner))))
+    }
+
+    /// No match of the first condition may lack a match of the rest. A lone pattern must hold for all of its type.
+    fn forall(&mut self, conditions: &'s [ast::Condition<'s>], span: Span) -> Condition {
+        let (first, rest) = conditions.split_at(1);
+        let mut counterexample = Vec::new();
+        self.condition(&first[0], &mut counterexample);
+        if !rest.is_empty() {
+            counterexample.push(Condition::Not(Box::new(self.conjunction(rest)), span));
+        } else if let Some(Condition::Pattern(pattern)) = counterexample.last_mut() {
+            let mut tests = Vec::new();
+            for constraint in std::mem::take(&mut pattern.constraints) {
+                match constraint {
+                    Constraint::Test(test) | Constraint::Unify { test, .. } => tests.push(test),
+                    Constraint::Bind(..) => pattern.constraints.push(constraint),
+                }
+            }
+            pattern.constraints.push(Constraint::Test(not(all(tests, span))));
+        } else if !self.body.is_damaged {
+            self.error("syntax", span, "`forall` needs a pattern", "write `forall(Domain() Requirement())`");
+        }
+        Condition::Not(Box::new(joined(counterexample)), span)
+    }
+
+    /// A name stays in view if every branch binds it, and takes a type that covers them all.
+    fn disjunction(
+        &mut self,
+        branches: &'s [ast::Condition<'s>],
+        check: impl Fn(&mut Self, &'s ast::Condition<'s>, &mut Vec<Condition>),
+    ) -> Condition {
+        let is_outermost = self.body.alternatives.is_none();
+        let mut shared: Option<IndexMap<&str, (VarId, Type)>> = None;
+        let mut checked = Vec::with_capacity(branches.len());
+        self.body.alternatives.get_or_insert_default();
+        for branch in branches {
+            let (mark, mut conditions) = (self.body.scope.mark(), Vec::new());
+            check(self, branch, &mut conditions);
+            checked.push(joined(conditions));
+            let mut bound = IndexMap::new();
+            for (name, variable) in self.body.scope.since(mark) {
+                let ty = &self.body.variables[variable.index()].ty;
+                let ty = match shared.as_ref().map(|shared| shared.get(name)) {
+                    None => ty.clone(),
+                    Some(Some((earlier, earlier_ty))) if *earlier == variable => self.covering_type(earlier_ty, ty),
+                    Some(_) => continue,
+                };
+                bound.insert(name, (variable, ty));
+            }
+            self.body.alternatives.get_or_insert_default().extend(bound.iter().map(|(&name, found)| (name, found.0)));
+            self.body.scope.leave(mark);
+            shared = Some(bound);
+        }
+        for (name, (variable, ty)) in shared.unwrap_or_default() {
+            self.body.variables[variable.index()].ty = ty;
+            self.body.scope.add(name, variable);
+        }
+        if is_outermost {
+            self.body.alternatives = None;
+        }
+        Condition::Or(checked)
+    }
+
+    /// A type that holds the values of both with no conversion.
+    fn covering_type(&self, one: &Type, other: &Type) -> Type {
+        match (one.primitive(), other.primitive()) {
+            _ if one == other => one.clone(),
+            (Some(a), Some(b)) if a == b => one.boxed(),
+            (Some(_), Some(_)) if one.extends(Class::Number) && other.extends(Class::Number) => {
+                Type::Library(Class::Number, None)
+            }
+            (Some(_), Some(_)) => Type::OBJECT,
+            _ => library::common_type(&self.program.schema, one, other),
+        }
+    }
+
+    /// Declares a binding. As in Drools, it may hide an earlier one.
+    pub(super) fn bind(&mut self, name: ast::Name<'s>, ty: Type) -> VarId {
+        let hidden = self.body.scope.get(name.text);
+        if let Some(first) = hidden {
+            let message = format!("`{}` is bound again, which hides its first value", name.text);
+            let warning = Diagnostic::warning("rebound", name.span, message)
+                .with_related(self.body.variables[first.index()].span, "first bound here")
+                .with_help("to require the same value, write `:=`; otherwise choose another name");
+            self.diagnostics.push(warning);
+        }
+        let alternative = self.body.alternatives.as_ref().and_then(|alternatives| alternatives.get(name.text)).copied();
+        let Some(variable) = alternative.filter(|&variable| Some(variable) != hidden) else {
+            return self.introduce(name, ty);
+        };
+        self.body.variables[variable.index()].ty = ty;
+        self.body.scope.add(name.text, variable);
+        variable
+    }
+
+    fn pattern_or_call(
+        &mut self,
+        binding: Option<ast::Binding<'s>>,
+        syntax: &'s ast::Pattern<'s>,
+        span: Span,
+        out: &mut Vec<Condition>,
+    ) {
+        let name = syntax.name.plain();
+        match (self.query_named(&name), self.find_type(&name)) {
+            (Some(query), ty) if syntax.pulls || !matches!(ty, Some(Type::Record(_))) => {
+                if binding.is_some() || syntax.source.is_some() || syntax.window.is_some() {
+                    self.body.is_damaged = true;
+                    self.unsupported(span, "a binding or a `from` on a query call", "take results through arguments");
+                }
+                out.push(self.query_call(query, syntax, span));
+            }
+            (_, Some(_)) if syntax.pulls => {
+                self.error("syntax", span, format!("`{name}` is a type, not a query"), "remove the `?`");
+                self.body.is_damaged = true;
+            }
+            (_, ty) => {
+                let ty = ty.unwrap_or_else(|| self.unknown_type(syntax.name));
+                self.pattern(binding, syntax, ty.boxed(), span, out);
+            }
+        }
+    }
+
+    fn query_call(&mut self, query: QueryId, syntax: &'s ast::Pattern<'s>, span: Span) -> Condition {
+        if syntax.pulls && matches!(self.body.owner, Owner::Rule(_)) {
+            let help = "remove the `?`; the rule then also follows later changes in the query's answers";
+            self.unsupported(span, "a pull call of a query (`?`) in a rule", help);
+        }
+        let callee = &self.program.queries[query.0 as usize];
+        let parameters: Vec<_> = callee.variables[..callee.parameters].iter().map(|found| found.ty.clone()).collect();
+        let written = if syntax.positional.is_empty() { &syntax.constraints } else { &syntax.positional };
+        let count = syntax.positional.len() + syntax.constraints.len();
+        if count != parameters.len() || count != written.len() {
+            let message = format!("the query `{}` takes {} arguments", callee.name, parameters.len());
+            self.error("argument-count", span, message, "give each by position, and end them with `;`");
+        }
+        let types = parameters.into_iter().chain(std::iter::repeat(Type::Error));
+        let first_new = self.body.scope.mark();
+        let arguments =
+            written.iter().zip(types).map(|(value, ty)| self.query_argument(value, ty, first_new)).collect();
+        Condition::Call { query, arguments, span }
+    }
+
+    /// `mark` is that of the scope before the call, whose own variables have no value yet.
+    fn query_argument(&mut self, value: &'s ast::Expr<'s>, ty: Type, mark: usize) -> Argument {
+        if let Some(name) = self.free_name(value) {
+            return Argument::Variable(self.bind(name, ty));
+        }
+        let variable = if let ast::ExprKind::Name(name) = value.kind { self.body.scope.get(name) } else { None };
+        let may_be_unbound = |&variable: &VarId| {
+            self.is_query_parameter(variable) || self.body.scope.since(mark).any(|(_, new)| new == variable)
+        };
+        let Some(variable) = variable.filter(may_be_unbound) else {
+            return Argument::Value(self.unguarded(|this| this.expr_as(value, &ty)));
+        };
+        // The value may flow either way, so there is no place for a conversion.
+        let own = self.read(variable, value.span);
+        let is_alike = own.ty.boxed() == ty.boxed() || self.fits(&own.ty.boxed(), &ty.boxed());
+        if !is_alike && !self.fits(&ty.boxed(), &own.ty.boxed()) {
+            self.mismatch(&own, &ty);
+        }
+        Argument::Variable(variable)
+    }
+}
+
+pub(super) fn joined(conditions: Vec<Condition>) -> Condition {
+    <[_; 1]>::try_from(conditions).map_or_else(Condition::And, |[only]| only)
+}

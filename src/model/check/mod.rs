@@ -1,0 +1,141 @@
+//! Resolves names and checks types, turning syntax into the typed tree.
+//!
+//! Definitions come first, from all files, so that order does not matter; then the bodies that use them. A mistake is
+//! reported once and leaves an expression of [`Type::Error`], which fits everywhere. Names of types enter only through
+//! [`type_names`], and callable names only through [`calls`], so other suppliers of either have one place to join.
+
+mod accumulate;
+mod assignments;
+mod attributes;
+mod body;
+mod calls;
+mod changes;
+mod comparisons;
+mod conditions;
+mod constants;
+mod construction;
+mod conversions;
+mod declarations;
+mod definitions;
+mod engine;
+mod expressions;
+mod lambdas;
+mod names;
+mod operators;
+mod patterns;
+mod rules;
+mod statements;
+#[cfg(test)]
+mod tests;
+mod type_names;
+mod unknown;
+
+use foldhash::{HashMap, HashSet};
+
+use self::body::Body;
+use self::constants::Calculator;
+use self::definitions::{File, Package};
+use super::{Expr, ExprKind, GlobalId, Literal, Program};
+use crate::diag::{Diagnostic, Severity, Sources, Span};
+use crate::syntax;
+use crate::value::{FieldId, Type, TypeId};
+
+/// Reads and checks the sources as one rule base. The program is present if there is no error, and the diagnostics
+/// are in source order.
+pub(crate) fn check(sources: &Sources) -> (Option<Program>, Vec<Diagnostic>) {
+    let mut diagnostics = Vec::new();
+    let trees: Vec<_> = sources.iter().map(|(id, source)| syntax::parse(id, source, &mut diagnostics)).collect();
+    let mut checker = Checker::new(sources, diagnostics);
+    let files: Vec<File<'_>> = trees.iter().map(|items| checker.open(items)).collect();
+    let declared = checker.declare_types(&files);
+    checker.define_signatures(&files);
+    checker.initial_values(&declared);
+    checker.bodies(&files);
+
+    let Checker { program, mut diagnostics, .. } = checker;
+    // The conditions of a parent rule are checked again for each child.
+    diagnostics.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
+    diagnostics.dedup();
+    let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+    (is_sound.then_some(program), diagnostics)
+}
+
+struct Checker<'s> {
+    sources: &'s Sources,
+    program: Program,
+    diagnostics: Vec<Diagnostic>,
+    packages: Vec<Package<'s>>,
+    package_names: HashMap<String, usize>,
+    /// The place among `packages` of the one that is being checked.
+    package: usize,
+    globals: HashMap<&'s str, GlobalId>,
+    /// A record's fields in the order of positional arguments.
+    positions: HashMap<TypeId, Vec<FieldId>>,
+    /// For each constant of an enum, the values of its fields.
+    enum_values: HashMap<TypeId, Vec<Vec<Expr>>>,
+    /// Names whose definitions could not be read. Their uses are not reported.
+    unreadable: HashSet<&'s str>,
+    body: Body<'s>,
+    calculator: Calculator,
+}
+
+impl<'s> Checker<'s> {
+    fn new(sources: &'s Sources, diagnostics: Vec<Diagnostic>) -> Self {
+        Self {
+            sources,
+            program: Program::default(),
+            diagnostics,
+            packages: Vec::new(),
+            package_names: HashMap::default(),
+            package: 0,
+            globals: HashMap::default(),
+            positions: HashMap::default(),
+            enum_values: HashMap::default(),
+            unreadable: HashSet::default(),
+            body: Body::default(),
+            calculator: Calculator::new(),
+        }
+    }
+
+    /// Reports an error, and returns an expression to stand for what is wrong.
+    #[cold]
+    fn error(&mut self, code: &'static str, span: Span, message: impl Into<String>, help: impl Into<String>) -> Expr {
+        self.diagnostics.push(Diagnostic::error(code, span, message).with_help(help));
+        invalid(span)
+    }
+
+    #[cold]
+    fn unsupported(&mut self, span: Span, what: &str, help: &str) -> Expr {
+        self.error("unsupported", span, format!("{what} is not supported"), help)
+    }
+
+    #[cold]
+    fn duplicate(&mut self, what: &str, name: &str, span: Span, first: Option<Span>) {
+        let error = Diagnostic::error("duplicate-name", span, format!("there is already {what} called `{name}`"))
+            .with_help("rename or remove one of them");
+        self.diagnostics.push(first.into_iter().fold(error, |error, first| error.with_related(first, "the first")));
+    }
+
+    /// Reports a name that means nothing, with the nearest that does.
+    #[cold]
+    fn unknown(&mut self, error: Diagnostic, name: &str, candidates: impl FnOnce(&Self) -> Vec<String>) -> Expr {
+        // A suggestion costs a look at every candidate.
+        const MOST_SUGGESTIONS: usize = 200;
+        let span = error.span;
+        if !self.unreadable.contains(name) {
+            let candidates = if self.diagnostics.len() < MOST_SUGGESTIONS { candidates(self) } else { Vec::new() };
+            let others = candidates.iter().map(String::as_str).filter(|&candidate| candidate != name);
+            self.diagnostics.push(error.suggesting(name, others));
+        }
+        invalid(span)
+    }
+
+    fn show(&self, ty: &Type) -> String {
+        ty.display(&self.program.schema)
+    }
+}
+
+/// Stands for an expression that has been reported.
+fn invalid(span: Span) -> Expr {
+    Expr::new(ExprKind::Literal(Literal::Null), Type::Error, span)
+}

@@ -1,0 +1,257 @@
+//! What names and dotted paths mean: variables, fields, globals, types and their constants.
+
+use super::calls::{Operand, operands};
+use super::engine::Engine;
+use super::{Checker, invalid};
+use crate::diag::Span;
+use crate::library::{self, Callee};
+use crate::model::{Expr, ExprKind, Literal};
+use crate::syntax::ast;
+use crate::value::{Class, Comparison, FieldId, Type, TypeId};
+
+/// What may stand before a dot.
+pub(super) enum Meaning<'s> {
+    Value(Expr),
+    Type(Type),
+    Engine(Engine),
+    /// Nothing yet, but perhaps the start of a qualified name. Holds the first word, and all so far.
+    Unknown(ast::Name<'s>, String),
+}
+
+impl<'s> Checker<'s> {
+    pub(super) fn named_value(&mut self, expr: &'s ast::Expr<'s>, expected: Option<&Type>) -> Expr {
+        match self.meaning(expr, expected) {
+            Meaning::Value(value) => value,
+            Meaning::Unknown(first, _) => self.unknown_name(first),
+            Meaning::Type(ty) => {
+                let message = format!("`{}` is a type, not a value", self.show(&ty));
+                self.error("type-mismatch", expr.span, message, "name one of its constants, or make one with `new`")
+            }
+            Meaning::Engine(_) => self.unsupported_engine_use(expr.span),
+        }
+    }
+
+    pub(super) fn meaning(&mut self, expr: &'s ast::Expr<'s>, expected: Option<&Type>) -> Meaning<'s> {
+        let span = expr.span;
+        match &expr.kind {
+            ast::ExprKind::Name(text) => self.simple_name(ast::Name { text, span }),
+            ast::ExprKind::Member(member) => match &member.target {
+                None => Meaning::Value(self.bare_call(member, expected, span)),
+                Some(target) => {
+                    // In `Comparator.comparing(...).reversed()` only the whole knows what is compared.
+                    let target = self.meaning(target, expected.filter(|ty| ty.extends(Class::Comparator)));
+                    self.member(target, member, expected, span)
+                }
+            },
+            _ => Meaning::Value(self.value(expr)),
+        }
+    }
+
+    /// In a constraint a field hides a variable, as in Drools; in `modify` it is the other way round.
+    fn simple_name(&mut self, name: ast::Name<'s>) -> Meaning<'s> {
+        let ast::Name { text, span } = name;
+        let variable = self.body.scope.get(text);
+        let field = if variable.is_none() || self.in_condition() { self.own_property(name) } else { None };
+        let global = |this: &Self| {
+            let id = *this.globals.get(text)?;
+            Some(Expr::new(ExprKind::Global(id), this.program.globals[id.0 as usize].ty.clone(), span))
+        };
+        let value = field.or_else(|| variable.map(|variable| self.read(variable, span))).or_else(|| global(self));
+        if let Some(value) = value.or_else(|| self.imported_constant(text, span)) {
+            return Meaning::Value(value);
+        }
+        match (text, self.find_type(text)) {
+            (_, Some(ty)) => Meaning::Type(ty),
+            ("drools" | "kcontext", _) => Meaning::Engine(Engine::Helper),
+            _ => Meaning::Unknown(name, text.into()),
+        }
+    }
+
+    /// `this`, or one of its properties.
+    fn own_property(&mut self, name: ast::Name<'s>) -> Option<Expr> {
+        let this = Expr { span: name.span, ..self.body.this.clone()? };
+        if name.text == "this" {
+            return Some(this);
+        }
+        self.property(this, name, name.span).ok()
+    }
+
+    pub(super) fn imported_constant(&self, name: &str, span: Span) -> Option<Expr> {
+        self.member_owners(name).find_map(|owner| self.static_constant(&self.find_type(owner)?, name, span))
+    }
+
+    fn member(
+        &mut self,
+        target: Meaning<'s>,
+        member: &'s ast::Member<'s>,
+        expected: Option<&Type>,
+        span: Span,
+    ) -> Meaning<'s> {
+        let name = member.name;
+        Meaning::Value(match (target, member.arguments.as_deref()) {
+            (Meaning::Value(target), _) => self.instance_member(target, member, expected, span),
+            (Meaning::Engine(engine), _) => return self.engine_member(engine, member, span),
+            (Meaning::Type(ty), None) => return self.static_member(&ty, name, span),
+            (Meaning::Type(ty), Some(arguments)) => {
+                self.library_call(Callee::Static(&ty, name.text), None, operands(arguments), expected, span)
+            }
+            (Meaning::Unknown(first, path), None) => {
+                let path = format!("{path}.{}", name.text);
+                return self.qualified_type(&path).map_or(Meaning::Unknown(first, path), Meaning::Type);
+            }
+            (Meaning::Unknown(first, path), Some(arguments)) => {
+                self.discard(operands(arguments));
+                if path.starts_with("java.") {
+                    self.unknown_type(ast::Name { text: &path, span: first.span });
+                    invalid(span)
+                } else {
+                    self.unknown_name(first)
+                }
+            }
+        })
+    }
+
+    fn instance_member(
+        &mut self,
+        target: Expr,
+        member: &'s ast::Member<'s>,
+        expected: Option<&Type>,
+        span: Span,
+    ) -> Expr {
+        let name = member.name;
+        if member.null_safe && target.ty.is_nullable() {
+            let (tested, null) = (self.repeat(&target), Expr::literal(Literal::Null, span));
+            let guard = self.compare(Comparison::Ne, tested, null, target.span);
+            self.guard(guard);
+        }
+        if let Some(arguments) = &member.arguments {
+            return self.method_call(target, name, operands(arguments), expected, span);
+        }
+        self.property(target, name, span).unwrap_or_else(|target| {
+            if target.ty.extends(Class::Map) && !self.in_java() {
+                self.element(target, Expr::literal(Literal::String(name.text.into()), name.span), span)
+            } else {
+                self.unknown_field(&target.ty, name)
+            }
+        })
+    }
+
+    fn static_member(&mut self, ty: &Type, name: ast::Name<'s>, span: Span) -> Meaning<'s> {
+        if let Some(constant) = self.static_constant(ty, name.text, span) {
+            return Meaning::Value(self.calculator.fold(constant));
+        }
+        match library::class(&format!("{}.{}", self.show(ty), name.text)) {
+            Some(nested) => Meaning::Type(nested),
+            None if name.text == "class" => {
+                Meaning::Value(self.unsupported(span, "a class literal", "use `instanceof`"))
+            }
+            None => Meaning::Value(self.unknown_static(ty, name.text, name.span)),
+        }
+    }
+
+    fn static_constant(&self, ty: &Type, name: &str, span: Span) -> Option<Expr> {
+        if let Type::Enum(id) = ty {
+            return self.enum_literal(*id, name, span);
+        }
+        let constant = library::constant(&self.program.schema, ty, name).filter(|found| !found.builtin.has_receiver)?;
+        Some(Expr::new(ExprKind::Library(constant.builtin, Vec::new()), constant.returns, span))
+    }
+
+    pub(super) fn enum_literal(&self, id: TypeId, name: &str, span: Span) -> Option<Expr> {
+        let place = self.program.schema[id].constants().iter().position(|constant| constant == name)?;
+        Some(Expr::literal(Literal::Enum(id, place as u32), span))
+    }
+
+    /// A field, or a library method with no arguments, by the name of a property. Fails with the target.
+    pub(super) fn property(&mut self, target: Expr, name: ast::Name<'s>, span: Span) -> Result<Expr, Expr> {
+        let target = self.narrowed(target, name.text);
+        if let Some((ty, field)) = self.find_field(&target.ty, name.text) {
+            return Ok(self.field(span, target, ty, field));
+        }
+        if matches!(target.ty, Type::Error) || name.text.starts_with('$') {
+            return Err(target);
+        }
+        if matches!(target.ty, Type::Record(_)) && !matches!(name.text, "hashCode" | "toString") {
+            return Err(target);
+        }
+        let (schema, capitalised) = (&self.program.schema, capitalised(name.text));
+        let method = |name: &str| library::resolve(schema, Callee::Method(&target.ty, name), &[], None).ok();
+        let getter = method(&format!("get{capitalised}"))
+            .or_else(|| method(&format!("is{capitalised}")))
+            .or_else(|| method(name.text).filter(|found| found.returns != Type::Void))
+            .or_else(|| library::constant(schema, &target.ty, name.text).filter(|found| found.builtin.has_receiver));
+        match getter {
+            Some(getter) => Ok(self.apply(&getter, Some(target), Vec::<Expr>::new(), span)),
+            None => Err(target),
+        }
+    }
+
+    /// As with JavaBeans, the case of the first letter does not count.
+    pub(super) fn find_field(&self, ty: &Type, name: &str) -> Option<(TypeId, FieldId)> {
+        let (&Type::Record(id) | &Type::Enum(id)) = ty else { return None };
+        let declaration = &self.program.schema[id];
+        let loosely = || declaration.field_ids().find(|&field| differ_only_in_initial(&declaration[field].name, name));
+        declaration
+            .field(name)
+            .or_else(|| self.find_type(name).is_none().then(loosely).flatten())
+            .map(|field| (id, field))
+    }
+
+    /// The field that `get`, `is` or `set` and a name stand for.
+    pub(super) fn accessed_field(&self, ty: &Type, method: &str, prefix: &str) -> Option<(TypeId, FieldId)> {
+        let (&Type::Record(id) | &Type::Enum(id)) = ty else { return None };
+        let (declaration, name) = (&self.program.schema[id], method.strip_prefix(prefix)?);
+        let is_named = |&field: &FieldId| differ_only_in_initial(&declaration[field].name, name);
+        declaration.field_ids().find(is_named).map(|field| (id, field))
+    }
+
+    /// After `a instanceof B` in a pattern, `a` has the fields of `B` too.
+    fn narrowed(&mut self, target: Expr, field: &str) -> Expr {
+        let helps = |(value, ty): &&(Expr, Type)| *value == target && self.find_field(ty, field).is_some();
+        match self.body.narrowings.iter().rev().find(helps) {
+            Some((_, ty)) if self.find_field(&target.ty, field).is_none() => {
+                let (ty, span) = (ty.clone(), target.span);
+                Expr::new(ExprKind::Cast(target.into()), ty, span)
+            }
+            _ => target,
+        }
+    }
+
+    pub(super) fn field(&mut self, span: Span, target: Expr, owner: TypeId, field: FieldId) -> Expr {
+        let ty = self.program.schema[owner][field].ty.clone();
+        if matches!(target.ty, Type::Record(_)) {
+            return Expr::new(ExprKind::Field(target.into(), field), ty, span);
+        }
+        let Some(constants) = self.enum_values.get(&owner) else {
+            return self.error("cycle", span, "the fields of this enum have no values yet", "declare it earlier");
+        };
+        let value = |values: &Vec<Expr>| values.get(field.index()).cloned().unwrap_or_else(|| invalid(span));
+        let mut choices: Vec<_> = constants.iter().map(value).collect();
+        choices.iter_mut().for_each(|choice| *choice = self.repeat(choice));
+        match target.kind {
+            ExprKind::Literal(Literal::Enum(_, place)) if choices[place as usize].ty == ty => {
+                Expr { span, ..choices.swap_remove(place as usize) }
+            }
+            _ => Expr::new(ExprKind::Select(target.into(), choices), ty, span),
+        }
+    }
+
+    /// Checks operands that nothing will take, for the mistakes within them.
+    pub(super) fn discard(&mut self, operands: Vec<Operand<'s>>) {
+        for operand in operands {
+            self.settle(operand, Some(&Type::Error));
+        }
+    }
+}
+
+pub(super) fn capitalised(name: &str) -> String {
+    let mut letters = name.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+fn differ_only_in_initial(one: &str, other: &str) -> bool {
+    let (mut one, mut other) = (one.chars(), other.chars());
+    one.next()
+        .zip(other.next())
+        .is_some_and(|(a, b)| one.as_str() == other.as_str() && a.to_uppercase().eq(b.to_uppercase()))
+}

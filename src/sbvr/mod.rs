@@ -1,1 +1,105 @@
-//! Rules in SBVR Structured English.
+//! Business rules in SBVR Structured English: read, verified and enforced.
+//!
+//! Rules speak of one *case*, such as a rental, in which each term names at most one thing. `docs/sbvr.md` lists every
+//! construct with its logic.
+//!
+//! ```
+//! use verete::Source;
+//! use verete::sbvr::Policy;
+//! use verete::verify::{Kind, Options};
+//!
+//! let text = "
+//!     Term: rental
+//!     Term: driver
+//!     Fact type: rental has driver
+//!     Fact type: rental is shared
+//!     few: It is obligatory that each rental has at most two drivers.
+//!     many: It is obligatory that if rental is shared then rental has at least 3 drivers.";
+//! let policy = Policy::read([Source::new("rentals.sbvr", text)])?;
+//!
+//! let report = policy.verify(&Options::default());
+//! assert_eq!(report.findings()[0].kind, Kind::Conflict);
+//! assert!(report.findings()[0].names().eq(["few", "many"]));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod check;
+mod lexicon;
+mod read;
+mod rule;
+mod variables;
+mod vocabulary;
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::verify::{Options, Report};
+use crate::{Diagnostic, Severity, Source, Sources};
+use read::Document;
+
+/// A vocabulary and the rules that use it. Cloning is cheap.
+#[derive(Clone, Debug)]
+pub struct Policy {
+    sources: Sources,
+    document: Arc<Document>,
+}
+
+impl Policy {
+    /// Reads `.sbvr` texts, which share one vocabulary.
+    ///
+    /// # Errors
+    ///
+    /// Every unknown word, undeclared or repeated fact type, and sentence outside the grammar, each with its place.
+    pub fn read(texts: impl IntoIterator<Item = Source>) -> Result<Self, ReadError> {
+        let mut sources = Sources::default();
+        texts.into_iter().for_each(|text| _ = sources.add(text));
+        let document = read::read(&sources);
+        if document.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+            return Err(ReadError { sources, diagnostics: document.diagnostics });
+        }
+        Ok(Self { sources, document: Arc::new(document) })
+    }
+
+    /// The texts that spans point into.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+
+    /// Warnings and notes from reading, such as that a definition is not analysed.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.document.diagnostics
+    }
+
+    /// Looks for conflicts, redundancies, rules that can never apply, and cycles.
+    ///
+    /// A rule costs a few small questions about the rules that it can disturb, however many others there are.
+    pub fn verify(&self, options: &Options) -> Report {
+        check::verify(&self.document, &self.sources, options)
+    }
+}
+
+/// Why texts could not be read as a [`Policy`]. It displays as one line for each diagnostic.
+#[derive(Clone, Debug, thiserror::Error)]
+pub struct ReadError {
+    sources: Sources,
+    diagnostics: Vec<Diagnostic>,
+}
+
+impl ReadError {
+    /// All that is wrong, in file order.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// The texts that the diagnostics point into.
+    pub fn sources(&self) -> &Sources {
+        &self.sources
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines: Vec<String> = self.diagnostics.iter().map(|diagnostic| diagnostic.to_line(&self.sources)).collect();
+        f.write_str(&lines.join("\n"))
+    }
+}

@@ -23,11 +23,15 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Arrays::stream(T[]) Stream<T>" |cx, array: Value| stream(walk(cx, array)?);
     pure "Arrays::copyOf(T[], int) T[]" |cx, array: Value, to: i32| copy(cx, array, 0, to, Value::Null)?;
     pure "Arrays::copyOf(int[], int) int[]" |cx, array: Value, to: i32| copy(cx, array, 0, to, Value::Int(0))?;
-    pure "Arrays::copyOfRange(T[], int, int) T[]" |cx, array: Value, from: i32, to: i32| copy(cx, array, from, to, Value::Null)?;
+    pure "Arrays::copyOfRange(T[], int, int) T[]" |cx, array: Value, from: i32, to: i32| {
+        copy(cx, array, from, to, Value::Null)?
+    };
     pure "Arrays::copyOfRange(int[], int, int) int[]" |cx, array: Value, from: i32, to: i32| {
         copy(cx, array, from, to, Value::Int(0))?
     };
-    impure "Arrays::sort(Object) void" |cx, array: Value| rearrange(cx, array, |cx, items| sort(cx, items, Value::Null))?;
+    impure "Arrays::sort(Object) void" |cx, array: Value| {
+        rearrange(cx, array, |cx, items| sort(cx, items, Value::Null))?
+    };
     impure "Arrays::sort(T[], Comparator<T>) void" |cx, array: Value, by: Value| {
         rearrange(cx, array, |cx, items| sort(cx, items, by))?
     };

@@ -14,6 +14,7 @@ static TABLES: &[&[Builtin]] = &[
     super::collections::MEMBERS,
     super::collectors::MEMBERS,
     super::comparators::MEMBERS,
+    super::date_formats::MEMBERS,
     super::dates::DATE,
     super::dates::DATE_TIME,
     super::dates::MEMBERS,
@@ -79,6 +80,11 @@ pub(crate) fn class(name: &str) -> Option<Type> {
     let (qualifier, simple) = name.rsplit_once('.').unwrap_or(("", name));
     let (package, ty) = CLASSES.get(simple)?;
     (qualifier.is_empty() || qualifier == *package || name == "Map.Entry").then(|| ty.clone())
+}
+
+/// The package of a class with this simple name.
+pub(super) fn package(name: &str) -> Option<&'static str> {
+    CLASSES.get(name).map(|&(package, _)| package)
 }
 
 /// The simple names of all classes, in no order.

@@ -28,7 +28,11 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     impure "Collection.retainAll(Collection) boolean" |cx, all: Value, some: Value| {
         remove_if(cx, all, |cx, item| Ok(!contains(cx, some, item)?))?
     };
-    impure "Collection.clear() void" |cx, all: Value| remove_if(cx, all, |_, _| Ok(true)).map(drop)?;
+    impure "Collection.clear() void" |cx, all: Value| match cx.heap().as_object(all) {
+        Some(Object::Sequence(_)) => lists::items_mut(cx.heap(), all, Access::Full)?.clear(),
+        Some(Object::Table(_)) => tables::table_mut(cx.heap(), all)?.clear(),
+        _ => _ = remove_if(cx, all, |_, _| Ok(true))?,
+    };
     pure "Collection.toArray() Object[]" |cx, all: Value| Object::Array(walk(cx, all)?);
     impure "Collection.toArray(T[]) T[]" |cx, all: Value, array: Value| to_array(cx, all, array)?;
     pure "Collection.stream() Stream<E>" |cx, all: Value| streams::stream(walk(cx, all)?);
@@ -44,7 +48,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "LinkedHashSet::new(int) LinkedHashSet<E>" |_, capacity: i32| tables::sized(Class::LinkedHashSet, capacity)?;
     pure "LinkedHashSet::new(Collection<E>) LinkedHashSet<E>" |cx, from: Value| copy(cx, Class::LinkedHashSet, from)?;
     read "Set::of(E...) Set<E>" |heap, items: &[Value]| tables::literal(heap, Class::Set, keys(items))?;
-    pure "Set::of(E[]) Set<E>" |cx, items: Value| walk(cx, items).and_then(|items| tables::literal(cx.heap(), Class::Set, keys(&items)))?;
+    pure "Set::of(E[]) Set<E>" |cx, items: Value| {
+        walk(cx, items).and_then(|items| tables::literal(cx.heap(), Class::Set, keys(&items)))?
+    };
     pure "Set::copyOf(Collection<E>) Set<E>" |cx, from: Value| frozen_set(cx, from)?;
 };
 

@@ -17,12 +17,16 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "Collections::emptyMap() Map<K, V>" |heap| frozen(heap, Class::Map, []);
     read "Collections::singletonList(T) List<T>" |_, item: Value| read_only(vec![item]);
     read "Collections::singleton(T) Set<T>" |heap, item: Value| frozen(heap, Class::Set, keys(&[item]));
-    read "Collections::singletonMap(K, V) Map<K, V>" |heap, key: Value, value: Value| frozen(heap, Class::Map, [(key, value)]);
+    read "Collections::singletonMap(K, V) Map<K, V>" |heap, key: Value, value: Value| {
+        frozen(heap, Class::Map, [(key, value)])
+    };
     read "Collections::nCopies(int, T) List<T>" |heap, copies: i32, item: Value| {
         heap.ensure_room(count(copies)?.saturating_mul(size_of::<Value>()))?;
         read_only(vec![item; count(copies)?])
     };
-    pure "Collections::unmodifiableCollection(Collection<T>) Collection<T>" |cx, from: Value| read_only(walk(cx, from)?);
+    pure "Collections::unmodifiableCollection(Collection<T>) Collection<T>" |cx, from: Value| {
+        read_only(walk(cx, from)?)
+    };
     pure "Collections::unmodifiableList(List<T>) List<T>" |cx, from: Value| read_only(walk(cx, from)?);
     pure "Collections::unmodifiableSet(Set<T>) Set<T>" |cx, from: Value| frozen_set(cx, from)?;
     pure "Collections::unmodifiableMap(Map<K, V>) Map<K, V>" |cx, from: Value| frozen_map(cx, from)?;
@@ -39,11 +43,15 @@ pub(super) const MEMBERS: &[Builtin] = members! {
         find(items, |item| contains(cx, other, item))?.is_none()
     };
 
-    impure "Collections::addAll(Collection<T>, T...) boolean" |cx, all: Value, items: &[Value]| add_all(cx, all, items)?;
+    impure "Collections::addAll(Collection<T>, T...) boolean" |cx, all: Value, items: &[Value]| {
+        add_all(cx, all, items)?
+    };
     impure "Collections::addAll(Collection<T>, T[]) boolean" |cx, all: Value, array: Value| {
         walk(cx, array).and_then(|items| add_all(cx, all, &items))?
     };
-    impure "Collections::sort(List<T>) void" |cx, list: Value| rearrange(cx, list, |cx, items| sort(cx, items, Value::Null))?;
+    impure "Collections::sort(List<T>) void" |cx, list: Value| {
+        rearrange(cx, list, |cx, items| sort(cx, items, Value::Null))?
+    };
     impure "Collections::sort(List<T>, Comparator<T>) void" |cx, list: Value, by: Value| {
         rearrange(cx, list, |cx, items| sort(cx, items, by))?
     };

@@ -21,7 +21,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Collectors::toSet() Collector<T, Set<T>>" |cx| Step::Set.make(cx.heap(), &[])?;
     pure "Collectors::toCollection(Supplier<C>) Collector<T, C>" |cx, all: &[Value]| Step::Into.make(cx.heap(), all)?;
     pure "Collectors::joining() Collector<T, String>" |cx| Step::Joining.make(cx.heap(), &[])?;
-    pure "Collectors::joining(CharSequence) Collector<T, String>" |cx, all: &[Value]| Step::Joining.make(cx.heap(), all)?;
+    pure "Collectors::joining(CharSequence) Collector<T, String>" |cx, all: &[Value]| {
+        Step::Joining.make(cx.heap(), all)?
+    };
     pure "Collectors::joining(CharSequence, CharSequence, CharSequence) Collector<T, String>" |cx, all: &[Value]| {
         Step::Joining.make(cx.heap(), all)?
     };
@@ -35,8 +37,12 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Collectors::summingDouble(ToDoubleFunction<T>) Collector<T, Double>" |cx, of: Value| {
         Step::Sum.make(cx.heap(), &[of, Value::Double(0.0)])?
     };
-    pure "Collectors::averagingInt(ToIntFunction<T>) Collector<T, Double>" |cx, of: Value| Step::Average.make(cx.heap(), &[of])?;
-    pure "Collectors::averagingLong(ToLongFunction<T>) Collector<T, Double>" |cx, of: Value| Step::Average.make(cx.heap(), &[of])?;
+    pure "Collectors::averagingInt(ToIntFunction<T>) Collector<T, Double>" |cx, of: Value| {
+        Step::Average.make(cx.heap(), &[of])?
+    };
+    pure "Collectors::averagingLong(ToLongFunction<T>) Collector<T, Double>" |cx, of: Value| {
+        Step::Average.make(cx.heap(), &[of])?
+    };
     pure "Collectors::averagingDouble(ToDoubleFunction<T>) Collector<T, Double>" |cx, of: Value| {
         Step::Average.make(cx.heap(), &[of])?
     };
@@ -48,12 +54,13 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Collectors::toMap(Function<T, K>, Function<T, V>) Collector<T, Map<K, V>>" |cx, all: &[Value]| {
         Step::Map.make(cx.heap(), all)?
     };
-    pure "Collectors::toMap(Function<T, K>, Function<T, V>, BinaryOperator<V>) Collector<T, Map<K, V>>" |cx, all: &[Value]| {
-        Step::Map.make(cx.heap(), all)?
-    };
+    pure "Collectors::toMap(Function<T, K>, Function<T, V>, BinaryOperator<V>) Collector<T, Map<K, V>>"
+        |cx, all: &[Value]| Step::Map.make(cx.heap(), all)?;
     pure "Collectors::toMap(Function<T, K>, Function<T, V>, BinaryOperator<V>, Supplier<Map>) Collector<T, Map<K, V>>"
         |cx, all: &[Value]| Step::Map.make(cx.heap(), all)?;
-    pure "Collectors::groupingBy(Function<T, K>) Collector<T, Map<K, List<T>>>" |cx, key: Value| Step::Groups.make(cx.heap(), &[key])?;
+    pure "Collectors::groupingBy(Function<T, K>) Collector<T, Map<K, List<T>>>" |cx, key: Value| {
+        Step::Groups.make(cx.heap(), &[key])?
+    };
     pure "Collectors::groupingBy(Function<T, K>, Collector<T, V>) Collector<T, Map<K, V>>" |cx, all: &[Value]| {
         Step::Groups.make(cx.heap(), all)?
     };

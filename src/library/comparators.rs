@@ -26,19 +26,27 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Comparator::comparingDouble(ToDoubleFunction<T>) Comparator<T>" |cx, key: &[Value]| by_key(cx, key)?;
     pure "Comparator::nullsFirst(Comparator<T>) Comparator<T>" |cx, by: Value| Step::NullsFirst.make(cx.heap(), &[by])?;
     pure "Comparator::nullsLast(Comparator<T>) Comparator<T>" |cx, by: Value| Step::NullsLast.make(cx.heap(), &[by])?;
-    pure "Comparator.thenComparing(Function<T, U>) Comparator<T>" |cx, by: Value, key: &[Value]| then_by_key(cx, by, key)?;
+    pure "Comparator.thenComparing(Function<T, U>) Comparator<T>" |cx, by: Value, key: &[Value]| {
+        then_by_key(cx, by, key)?
+    };
     pure "Comparator.thenComparing(Comparator<T>) Comparator<T>" |cx, both: &[Value]| Step::Then.make(cx.heap(), both)?;
     pure "Comparator.thenComparing(Function<T, U>, Comparator<U>) Comparator<T>" |cx, by: Value, key: &[Value]| {
         then_by_key(cx, by, key)?
     };
-    pure "Comparator.thenComparingInt(ToIntFunction<T>) Comparator<T>" |cx, by: Value, key: &[Value]| then_by_key(cx, by, key)?;
-    pure "Comparator.thenComparingLong(ToLongFunction<T>) Comparator<T>" |cx, by: Value, key: &[Value]| then_by_key(cx, by, key)?;
+    pure "Comparator.thenComparingInt(ToIntFunction<T>) Comparator<T>" |cx, by: Value, key: &[Value]| {
+        then_by_key(cx, by, key)?
+    };
+    pure "Comparator.thenComparingLong(ToLongFunction<T>) Comparator<T>" |cx, by: Value, key: &[Value]| {
+        then_by_key(cx, by, key)?
+    };
     pure "Comparator.thenComparingDouble(ToDoubleFunction<T>) Comparator<T>" |cx, by: Value, key: &[Value]| {
         then_by_key(cx, by, key)?
     };
     pure "Entry::comparingByKey() Comparator<Entry<K, V>>" |cx| Step::EntryKey.make(cx.heap(), &[])?;
     pure "Entry::comparingByValue() Comparator<Entry<K, V>>" |cx| Step::EntryValue.make(cx.heap(), &[])?;
-    pure "Entry::comparingByKey(Comparator<K>) Comparator<Entry<K, V>>" |cx, by: Value| Step::EntryKey.make(cx.heap(), &[by])?;
+    pure "Entry::comparingByKey(Comparator<K>) Comparator<Entry<K, V>>" |cx, by: Value| {
+        Step::EntryKey.make(cx.heap(), &[by])?
+    };
     pure "Entry::comparingByValue(Comparator<V>) Comparator<Entry<K, V>>" |cx, by: Value| {
         Step::EntryValue.make(cx.heap(), &[by])?
     };

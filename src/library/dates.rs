@@ -8,9 +8,13 @@ use crate::value::{Date, DateTime, Fault, TypeId, Value};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     read "LocalDate::of(int, int, int) S" |_, year: i64, month: i64, day: i64| Date(date(year, month, day)?);
-    read "LocalDate::of(int, Month, int) S" |_, year: i64, month: Constant, day: i64| Date(date(year, i64::from(month.1) + 1, day)?);
+    read "LocalDate::of(int, Month, int) S" |_, year: i64, month: Constant, day: i64| {
+        Date(date(year, i64::from(month.1) + 1, day)?)
+    };
     read "LocalDate::ofEpochDay(long) S" |_, days: i64| Moment::EPOCH.plus(days, Unit::DAYS)?;
-    read "LocalDate::ofYearDay(int, int) S" |_, year: i64, day: i64| Moment::of_date(date(year, 1, 1)?).with_day_of_year(day)?;
+    read "LocalDate::ofYearDay(int, int) S" |_, year: i64, day: i64| {
+        Moment::of_date(date(year, 1, 1)?).with_day_of_year(day)?
+    };
     read "LocalDate::parse(CharSequence) S" |_, text: &str| parse::<Date>(text, &[10], "2026-03-01")?;
     read "LocalDate.toEpochDay() long" |_, at: Moment| at.days();
     read "LocalDate.isLeapYear() boolean" |_, at: Moment| at.date().in_leap_year();
@@ -21,12 +25,18 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "LocalDate.atTime(int, int, int) LocalDateTime" |_, at: Moment, time: &[Value]| at.at(time)?;
 
     read "LocalDateTime::of(int, int, int, int, int) S" |_, y: i64, m: i64, d: i64, time: &[Value]| of(y, m, d, time)?;
-    read "LocalDateTime::of(int, int, int, int, int, int) S" |_, y: i64, m: i64, d: i64, time: &[Value]| of(y, m, d, time)?;
-    read "LocalDateTime::of(int, int, int, int, int, int, int) S" |_, y: i64, m: i64, d: i64, time: &[Value]| of(y, m, d, time)?;
+    read "LocalDateTime::of(int, int, int, int, int, int) S" |_, y: i64, m: i64, d: i64, time: &[Value]| {
+        of(y, m, d, time)?
+    };
+    read "LocalDateTime::of(int, int, int, int, int, int, int) S" |_, y: i64, m: i64, d: i64, time: &[Value]| {
+        of(y, m, d, time)?
+    };
     read "LocalDateTime::of(int, Month, int, int, int) S" |_, y: i64, m: Constant, d: i64, time: &[Value]| {
         of(y, i64::from(m.1) + 1, d, time)?
     };
-    read "LocalDateTime::parse(CharSequence) S" |_, text: &str| parse::<DateTime>(text, &[16, 19], "2026-03-01T08:30:00")?;
+    read "LocalDateTime::parse(CharSequence) S" |_, text: &str| {
+        parse::<DateTime>(text, &[16, 19], "2026-03-01T08:30:00")?
+    };
     read "LocalDateTime.toLocalDate() LocalDate" |_, at: Moment| Date(at.date());
     read "LocalDateTime.getHour() int" |_, at: Moment| at.clock(Unit::HOURS, 24) as i32;
     read "LocalDateTime.getMinute() int" |_, at: Moment| at.clock(Unit::MINUTES, 60) as i32;
@@ -47,12 +57,18 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "LocalDateTime.minus(Duration) S" |_, at: Moment, amount: Amount| at.shift(amount, -1)?;
     read "LocalDateTime.truncatedTo(ChronoUnit) S" |_, at: Moment, unit: Unit| at.truncated(unit)?;
 
-    read "ChronoUnit.between(LocalDate, LocalDate) long" |_, unit: Unit, from: Moment, to: Moment| from.until(to, unit)?;
-    read "ChronoUnit.between(LocalDateTime, LocalDateTime) long" |_, unit: Unit, from: Moment, to: Moment| from.until(to, unit)?;
+    read "ChronoUnit.between(LocalDate, LocalDate) long" |_, unit: Unit, from: Moment, to: Moment| {
+        from.until(to, unit)?
+    };
+    read "ChronoUnit.between(LocalDateTime, LocalDateTime) long" |_, unit: Unit, from: Moment, to: Moment| {
+        from.until(to, unit)?
+    };
     read "DayOfWeek.getValue() int" |_, day: Constant| day.1 as i32 + 1;
     read "DayOfWeek.plus(long) S" |_, day: Constant, n: i64| rotate(day, n % 7, 7);
     read "DayOfWeek.minus(long) S" |_, day: Constant, n: i64| rotate(day, -(n % 7), 7);
-    read "DayOfWeek::of(int) S" |_, n: i64| Value::Enum(TypeId::DAY_OF_WEEK, within(n, 1, 7, "day of the week")? as u32 - 1);
+    read "DayOfWeek::of(int) S" |_, n: i64| {
+        Value::Enum(TypeId::DAY_OF_WEEK, within(n, 1, 7, "day of the week")? as u32 - 1)
+    };
     read "Month.getValue() int" |_, month: Constant| month.1 as i32 + 1;
     read "Month.plus(long) S" |_, month: Constant, n: i64| rotate(month, n % 12, 12);
     read "Month.minus(long) S" |_, month: Constant, n: i64| rotate(month, -(n % 12), 12);
@@ -87,13 +103,16 @@ macro_rules! dated {
             read $class ".minusWeeks(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::WEEKS)?;
             read $class ".minusMonths(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::Months(1))?;
             read $class ".minusYears(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::Months(12))?;
-            read $class ".withYear(int) S" |_, at: Moment, year: i64| at.plus(year - i64::from(at.date().year()), Unit::Months(12))?;
+            read $class ".withYear(int) S" |_, at: Moment, year: i64| {
+                at.plus(year - i64::from(at.date().year()), Unit::Months(12))?
+            };
             read $class ".withMonth(int) S" |_, at: Moment, month: i64| {
                 at.plus(within(month, 1, 12, "month")? - i64::from(at.date().month()), Unit::Months(1))?
             };
             read $class ".withDayOfMonth(int) S" |_, at: Moment, day: i64| {
                 let date = at.date();
-                at.plus(within(day, 1, date.days_in_month().into(), "day of that month")? - i64::from(date.day()), Unit::DAYS)?
+                let day = within(day, 1, date.days_in_month().into(), "day of that month")?;
+                at.plus(day - i64::from(date.day()), Unit::DAYS)?
             };
             read $class ".withDayOfYear(int) S" |_, at: Moment, day: i64| at.with_day_of_year(day)?;
         }

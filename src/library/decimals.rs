@@ -35,12 +35,16 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "BigDecimal.subtract(S, MathContext) S" |_, a: Number, b: Number, to: Precision| round(subtract(a, b)?, to)?;
     read "BigDecimal.multiply(S, MathContext) S" |_, a: Number, b: Number, to: Precision| round(multiply(a, b)?, to)?;
     read "BigDecimal.divide(S, MathContext) S" |_, a: Number, b: Number, to: Precision| divide(a, b, to)?;
-    read "BigDecimal.divide(S, RoundingMode) S" |_, a: Number, b: Number, mode: Rounding| divide_to_scale(a, b, scale(a), mode)?;
+    read "BigDecimal.divide(S, RoundingMode) S" |_, a: Number, b: Number, mode: Rounding| {
+        divide_to_scale(a, b, scale(a), mode)?
+    };
     read "BigDecimal.divide(S, int) S" |_, a: Number, b: Number, mode: Rounding| divide_to_scale(a, b, scale(a), mode)?;
     read "BigDecimal.divide(S, int, RoundingMode) S" |_, a: Number, b: Number, scale: i64, mode: Rounding| {
         divide_to_scale(a, b, scale, mode)?
     };
-    read "BigDecimal.divide(S, int, int) S" |_, a: Number, b: Number, scale: i64, mode: Rounding| divide_to_scale(a, b, scale, mode)?;
+    read "BigDecimal.divide(S, int, int) S" |_, a: Number, b: Number, scale: i64, mode: Rounding| {
+        divide_to_scale(a, b, scale, mode)?
+    };
     read "BigDecimal.divideToIntegralValue(S) S" |_, a: Number, b: Number| divide_whole(a, b)?;
     read "BigDecimal.remainder(S) S" |_, a: Number, b: Number| remainder(a, b)?;
     read "BigDecimal.pow(int) S" |_, a: Number, n: i32| power(a, n)?;
@@ -50,9 +54,13 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "BigDecimal.max(S) S" |_, a: Number, b: Number| if a >= b { a } else { b }.clone();
     read "BigDecimal.round(MathContext) S" |_, a: Number, to: Precision| round(a.clone(), to)?;
     read "BigDecimal.setScale(int) S" |_, a: Number, scale: i64| set_scale(a, scale, Rounding::Unnecessary)?;
-    read "BigDecimal.setScale(int, RoundingMode) S" |_, a: Number, scale: i64, mode: Rounding| set_scale(a, scale, mode)?;
+    read "BigDecimal.setScale(int, RoundingMode) S" |_, a: Number, scale: i64, mode: Rounding| {
+        set_scale(a, scale, mode)?
+    };
     read "BigDecimal.setScale(int, int) S" |_, a: Number, scale: i64, mode: Rounding| set_scale(a, scale, mode)?;
-    read "BigDecimal.stripTrailingZeros() S" |_, a: Number| trimmed(a.clone(), if a.is_zero() { 0 } else { -(MOST_DIGITS as i64) });
+    read "BigDecimal.stripTrailingZeros() S" |_, a: Number| {
+        trimmed(a.clone(), if a.is_zero() { 0 } else { -(MOST_DIGITS as i64) })
+    };
     read "BigDecimal.movePointLeft(int) S" |_, a: Number, places: i64| move_point(a, -places)?;
     read "BigDecimal.movePointRight(int) S" |_, a: Number, places: i64| move_point(a, places)?;
     read "BigDecimal.scaleByPowerOfTen(int) S" |_, a: Number, places: i64| shift(a, places)?;
@@ -86,7 +94,8 @@ parameters! {
     Rounding, "a RoundingMode", |heap, value| rounding(value);
     Precision, "a MathContext", |heap, value| match heap.as_object(value) {
         Some(Object::Composite(Class::MathContext, parts)) => {
-            parts[0].whole().zip(rounding(parts[1])).map(|(digits, rounding)| Precision { digits: digits as u32, rounding })
+            let digits = parts[0].whole().unwrap_or(0) as u32;
+            rounding(parts[1]).map(|rounding| Precision { digits, rounding })
         }
         _ => None,
     };

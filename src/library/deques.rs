@@ -21,8 +21,12 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     impure "Deque.push(E) void" |cx, deque: Value, item: Value| push(cx.heap(), deque, item, Front)?;
     impure "Deque.addFirst(E) void" |cx, deque: Value, item: Value| push(cx.heap(), deque, item, Front)?;
     impure "Deque.addLast(E) void" |cx, deque: Value, item: Value| push(cx.heap(), deque, item, Back)?;
-    impure "Deque.offerFirst(E) boolean" |cx, deque: Value, item: Value| push(cx.heap(), deque, item, Front).map(|()| true)?;
-    impure "Deque.offerLast(E) boolean" |cx, deque: Value, item: Value| push(cx.heap(), deque, item, Back).map(|()| true)?;
+    impure "Deque.offerFirst(E) boolean" |cx, deque: Value, item: Value| {
+        push(cx.heap(), deque, item, Front).map(|()| true)?
+    };
+    impure "Deque.offerLast(E) boolean" |cx, deque: Value, item: Value| {
+        push(cx.heap(), deque, item, Back).map(|()| true)?
+    };
     impure "Deque.pop() E" |cx, deque: Value| present(pop(cx.heap(), deque, Front)?)?;
     impure "Deque.removeFirst() E" |cx, deque: Value| present(pop(cx.heap(), deque, Front)?)?;
     impure "Deque.removeLast() E" |cx, deque: Value| present(pop(cx.heap(), deque, Back)?)?;

@@ -1,4 +1,4 @@
-//! `String.format`, in the root locale.
+//! `String.format`, in the root locale. The locales on offer all format alike, so each is just its name.
 
 use bigdecimal::BigDecimal;
 use num_traits::{Signed, Zero};
@@ -12,10 +12,16 @@ use crate::value::{Fault, Heap, Object, Value, as_decimal, to_text};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     read "String::format(String, Object...) String" |heap, template: &str, all: &[Value]| format(heap, template, all)?;
+    read "String::format(Locale, String, Object...) String" |heap, _root: Value, template: &str, all: &[Value]| {
+        format(heap, template, all)?
+    };
     read "String.formatted(Object...) String" |heap, template: &str, all: &[Value]| format(heap, template, all)?;
     read "String::format(String, Object[]) String" |heap, template: &str, array: Value| {
         format(heap, template, heap.as_object(array).and_then(Object::as_array).unwrap_or(&[Value::Null]))?
     };
+    read "Locale::ROOT S" |_| String::new();
+    read "Locale::ENGLISH S" |_| String::from("en");
+    read "Locale::US S" |_| String::from("en_US");
 };
 
 /// `%[index$][flags][width][.precision]conversion`

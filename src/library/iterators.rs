@@ -7,7 +7,9 @@ use crate::value::{Class, Fault, Heap, Object, Value, size};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Iterable.iterator() Iterator<E>" |cx, all: Value| iterator(cx, all)?;
-    read "Iterator.hasNext() boolean" |heap, iterator: Value| Cursor::of(heap, iterator).map(|at| at.next != at.length(heap))?;
+    read "Iterator.hasNext() boolean" |heap, iterator: Value| {
+        Cursor::of(heap, iterator).map(|at| at.next != at.length(heap))?
+    };
     impure "Iterator.next() E" |cx, iterator: Value| next(cx.heap(), iterator)?;
     impure "Iterator.remove() void" |cx, iterator: Value| remove_last(cx, iterator)?;
 };

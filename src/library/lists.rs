@@ -37,7 +37,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
         let range = range(from, to, items(cx.heap(), list)?.len())?;
         read_only(items(cx.heap(), list)?.range(range).copied().collect())
     };
-    impure "List.sort(Comparator<E>) void" |cx, list: Value, by: Value| rearrange(cx, list, |cx, items| sort(cx, items, by))?;
+    impure "List.sort(Comparator<E>) void" |cx, list: Value, by: Value| {
+        rearrange(cx, list, |cx, items| sort(cx, items, by))?
+    };
     impure "List.replaceAll(UnaryOperator<E>) void" |cx, list: Value, change: Value| {
         rearrange(cx, list, |cx, items| items.into_iter().map(|item| call(cx, change, &[item])).collect())?
     };

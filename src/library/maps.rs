@@ -11,8 +11,12 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "HashMap::new(int) HashMap<K, V>" |_, capacity: i32| tables::sized(Class::HashMap, capacity)?;
     pure "HashMap::new(Map<K, V>) HashMap<K, V>" |cx, from: Value| copy(cx, Table::new(Class::HashMap), from)?;
     read "LinkedHashMap::new() LinkedHashMap<K, V>" |_| Table::new(Class::LinkedHashMap);
-    read "LinkedHashMap::new(int) LinkedHashMap<K, V>" |_, capacity: i32| tables::sized(Class::LinkedHashMap, capacity)?;
-    pure "LinkedHashMap::new(Map<K, V>) LinkedHashMap<K, V>" |cx, from: Value| copy(cx, Table::new(Class::LinkedHashMap), from)?;
+    read "LinkedHashMap::new(int) LinkedHashMap<K, V>" |_, capacity: i32| {
+        tables::sized(Class::LinkedHashMap, capacity)?
+    };
+    pure "LinkedHashMap::new(Map<K, V>) LinkedHashMap<K, V>" |cx, from: Value| {
+        copy(cx, Table::new(Class::LinkedHashMap), from)?
+    };
     read "Map::of() Map<K, V>" |heap| literal(heap, &[])?;
     read "Map::of(K, V) Map<K, V>" |heap, all: &[Value]| literal(heap, all)?;
     read "Map::of(K, V, K, V) Map<K, V>" |heap, all: &[Value]| literal(heap, all)?;
@@ -29,7 +33,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "Map.size() int" |heap, map: Value| table(heap, map)?.len();
     read "Map.isEmpty() boolean" |heap, map: Value| table(heap, map)?.len() == 0;
     pure "Map.get(Object) V" |cx, map: Value, key: Value| get(cx, map, key)?;
-    pure "Map.getOrDefault(Object, V) V" |cx, map: Value, key: Value, default: Value| get(cx, map, key)?.unwrap_or(default);
+    pure "Map.getOrDefault(Object, V) V" |cx, map: Value, key: Value, default: Value| {
+        get(cx, map, key)?.unwrap_or(default)
+    };
     pure "Map.containsKey(Object) boolean" |cx, map: Value, key: Value| get(cx, map, key)?.is_some();
     pure "Map.containsValue(Object) boolean" |cx, map: Value, value: Value| {
         pairs(cx, map)?.iter().any(|&(_, held)| equals(cx.heap(), held, value))
@@ -76,7 +82,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
         for_each(cx, map, |cx, key, value| call(cx, action, &[key, value]).map(drop))?
     };
     impure "Map.replaceAll(BiFunction<K, V, V>) void" |cx, map: Value, change: Value| {
-        for_each(cx, map, |cx, key, old| call(cx, change, &[key, old]).and_then(|new| put(cx, map, key, new)).map(drop))?
+        for_each(cx, map, |cx, key, old| {
+            call(cx, change, &[key, old]).and_then(|new| put(cx, map, key, new)).map(drop)
+        })?
     };
 
     read "Entry.getKey() K" |heap, one: Value| entry(heap, one)?.0;

@@ -25,7 +25,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "Math::ceil(double) double" |_, x: f64| x.ceil();
     read "Math::sqrt(double) double" |_, x: f64| x.sqrt();
     read "Math::cbrt(double) double" |_, x: f64| x.cbrt();
-    read "Math::pow(double, double) double" |_, x: f64, y: f64| if x.abs() == 1.0 && !y.is_finite() { f64::NAN } else { x.powf(y) };
+    read "Math::pow(double, double) double" |_, x: f64, y: f64| {
+        if x.abs() == 1.0 && !y.is_finite() { f64::NAN } else { x.powf(y) }
+    };
     read "Math::exp(double) double" |_, x: f64| x.exp();
     read "Math::log(double) double" |_, x: f64| x.ln();
     read "Math::log10(double) double" |_, x: f64| x.log10();

@@ -157,7 +157,6 @@ macro_rules! outcomes {
 
 outcomes! {
     Value, |_, value| value;
-    (), |_, _| Value::Null;
     bool, |_, flag| Value::Bool(flag);
     u16, |_, unit| Value::Char(unit);
     i32, |_, n| Value::Int(n);
@@ -171,7 +170,14 @@ outcomes! {
     Object, |heap, object| heap.ensure_room(object.bytes()).map(|()| heap.allocate(object))?;
 }
 
-/// Nothing is null.
+/// `void`
+impl Outcome for () {
+    fn into_value(self, _: &mut Heap) -> Result<Value, Fault> {
+        Ok(Value::Null)
+    }
+}
+
+/// `None` is null.
 impl<T: Outcome> Outcome for Option<T> {
     fn into_value(self, heap: &mut Heap) -> Result<Value, Fault> {
         self.map_or(Ok(Value::Null), |outcome| outcome.into_value(heap))

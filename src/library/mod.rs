@@ -24,6 +24,7 @@ mod collection;
 mod collections;
 mod collectors;
 mod comparators;
+mod date_formats;
 mod dates;
 mod decimals;
 mod deques;
@@ -46,6 +47,8 @@ mod streams;
 mod string_builder;
 mod strings;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod typing;
 mod utf16;
 

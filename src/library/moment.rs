@@ -13,7 +13,7 @@ const DAY: i128 = calendar::DAY as i128 * NANOS;
 pub(super) struct Moment {
     /// Since the start of 1970.
     pub(super) nanos: i128,
-    has_time: bool,
+    pub(super) has_time: bool,
 }
 
 /// A `ChronoUnit`, as its length.
@@ -69,7 +69,9 @@ impl Unit {
 parameters! {
     Moment, "a date", |heap, value| match value {
         Value::Date(days) => Some(Moment { nanos: i128::from(days) * DAY, has_time: false }),
-        Value::DateTime(seconds, nanos) => Some(Moment { nanos: i128::from(seconds) * NANOS + i128::from(nanos), has_time: true }),
+        Value::DateTime(seconds, nanos) => {
+            Some(Moment { nanos: i128::from(seconds) * NANOS + i128::from(nanos), has_time: true })
+        }
         _ => None,
     };
     Unit, "a ChronoUnit", |heap, value| match value {

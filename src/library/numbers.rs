@@ -54,10 +54,14 @@ macro_rules! boxed {
             read $class "::new(" $primitive ") S" |_, n: Value| n;
             read $class "::valueOf(" $primitive ") S" |_, n: Value| n;
             read $class "::valueOf(String) S" |_, text: &str| $parse(text).ok_or_else(|| no_number(text, $primitive))?;
-            read $class "::" $parser "(String) " $primitive |_, text: &str| $parse(text).ok_or_else(|| no_number(text, $primitive))?;
+            read $class "::" $parser "(String) " $primitive |_, text: &str| {
+                $parse(text).ok_or_else(|| no_number(text, $primitive))?
+            };
             read $class "::toString(" $primitive ") String" |heap, n: Value| to_text(heap, n)?;
             read $class "::hashCode(" $primitive ") int" |heap, n: Value| hash_code(heap, n)?;
-            read $class "::compare(" $primitive ", " $primitive ") int" |heap, a: Value, b: Value| compare_to(heap, a, b)?;
+            read $class "::compare(" $primitive ", " $primitive ") int" |heap, a: Value, b: Value| {
+                compare_to(heap, a, b)?
+            };
             read $class "::min(" $primitive ", " $primitive ") " $primitive |_, a: Value, b: Value| min(a, b);
             read $class "::max(" $primitive ", " $primitive ") " $primitive |_, a: Value, b: Value| max(a, b);
             pure $class "::sum(" $primitive ", " $primitive ") " $primitive |cx, a: Value, b: Value| {

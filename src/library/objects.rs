@@ -1,13 +1,18 @@
 //! `Object`, `Objects`, enums and `System.out`.
 
 use super::member::{BYTES_A_STEP, read, toll};
-use super::{Builtin, Context, format, strings};
-use crate::value::{Class, Fault, Heap, Object, TypeId, Value, equals, hash_code, hint, size, to_text, write_text};
+use super::{Builtin, Context, catalogue, format, strings};
+use crate::value::{
+    Fault, Heap, Object, TypeId, Value, class_name, equals, hash_code, hint, size, to_text, write_text,
+};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Object.equals(Object) boolean" |cx, a: Value, b: Value| equals(weigh(cx, a)?, a, b);
     pure "Object.hashCode() int" |cx, this: Value| hash_code(weigh(cx, this)?, this)?;
     read "Object.toString() String" |heap, this: Value| to_text(heap, this)?;
+    read "Object.getClass() Class" |heap, this: Value| class_of(heap, this);
+    read "Class.getName() String" |_, class: &str| class.trim_start_matches("class ").to_owned();
+    read "Class.getSimpleName() String" |_, class: &str| class.rsplit([' ', '.']).next().map(String::from);
 
     pure "Objects::equals(Object, Object) boolean" |cx, a: Value, b: Value| equals(weigh(cx, a)?, a, b);
     pure "Objects::hashCode(Object) int" |cx, this: Value| hash_code(weigh(cx, this)?, this)?;
@@ -20,7 +25,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "Objects::nonNull(Object) boolean" |_, this: Value| this != Value::Null;
     read "Objects::requireNonNull(T) T" |_, this: Value| required(this, "a required value is null")?;
     read "Objects::requireNonNull(T, String) T" |_, this: Value, message: &str| required(this, message)?;
-    read "Objects::requireNonNullElse(T, T) T" |_, this: Value, other: Value| required(or(this, other), "the default is null")?;
+    read "Objects::requireNonNullElse(T, T) T" |_, this: Value, other: Value| {
+        required(or(this, other), "the default is null")?
+    };
 
     read "Enum.name() String" |heap, this: Constant| heap.schema()[this.0].constants()[this.1 as usize].clone();
     read "Enum.ordinal() int" |_, this: Constant| this.1 as usize;
@@ -29,8 +36,8 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     };
     read "Enum::valueOf(String) S" |heap, any: Constant, name: &str| constant_named(heap, any.0, name)?;
 
-    read "System::out PrintStream" |_| Object::Composite(Class::PrintStream, Vec::new());
-    read "System::err PrintStream" |_| Object::Composite(Class::PrintStream, vec![Value::Null]);
+    read "System::out PrintStream" |_| OUT;
+    read "System::err PrintStream" |_| ERR;
     read "System::lineSeparator() String" |_| String::from("\n");
     impure "PrintStream.println() void" |cx, to: Value| print(cx, to, "\n");
     impure "PrintStream.println(Object) void" |cx, to: Value, value: Value| print_value(cx, to, value, "\n")?;
@@ -48,7 +55,10 @@ pub(super) const MEMBERS: &[Builtin] = members! {
 pub(super) struct Constant(pub(super) TypeId, pub(super) u32);
 
 parameters! {
-    Constant, "an enum constant", |heap, value| if let Value::Enum(ty, place) = value { Some(Constant(ty, place)) } else { None };
+    Constant, "an enum constant", |heap, value| match value {
+        Value::Enum(ty, place) => Some(Constant(ty, place)),
+        _ => None,
+    };
 }
 
 fn constant_named(heap: &Heap, ty: TypeId, name: &str) -> Result<Value, Fault> {
@@ -76,11 +86,28 @@ fn weigh(cx: &mut dyn Context, value: Value) -> Result<&Heap, Fault> {
     Ok(cx.heap())
 }
 
-/// `System.err`, which is marked by having a part, is no part of the rules' output.
+/// The two streams are told apart by a flag, which spares each `println` an object.
+const OUT: Value = Value::Bool(true);
+const ERR: Value = Value::Bool(false);
+
 fn print(cx: &mut dyn Context, to: Value, text: &str) {
-    if !matches!(cx.heap().as_object(to), Some(Object::Composite(_, parts)) if !parts.is_empty()) {
+    if to == OUT {
         cx.print(text);
     }
+}
+
+/// A `Class` is held as its string form, so that `==` holds between those of two like values.
+fn class_of(heap: &Heap, value: Value) -> String {
+    let declared = match value {
+        Value::Record(record) => Some(heap.type_of(record)),
+        Value::Enum(ty, _) => Some(ty),
+        _ => None,
+    };
+    if let Some((_, qualified, _)) = declared.and_then(|ty| heap.schema().iter().nth(ty.index())) {
+        return format!("class {qualified}");
+    }
+    let name = class_name(heap, value);
+    format!("class {}.{name}", catalogue::package(&name).unwrap_or("java.lang"))
 }
 
 fn print_value(cx: &mut dyn Context, to: Value, value: Value, end: &str) -> Result<(), Fault> {

@@ -21,7 +21,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "OptionalInt.orElse(int) int" |_, held: Held, other: Value| held.0.unwrap_or(other);
     read "OptionalLong.orElse(long) long" |_, held: Held, other: Value| held.0.unwrap_or(other);
     read "OptionalDouble.orElse(double) double" |_, held: Held, other: Value| held.0.unwrap_or(other);
-    pure "Optional.orElseGet(Supplier<E>) E" |cx, held: Held, other: Value| held.0.map_or_else(|| call(cx, other, &[]), Ok)?;
+    pure "Optional.orElseGet(Supplier<E>) E" |cx, held: Held, other: Value| {
+        held.0.map_or_else(|| call(cx, other, &[]), Ok)?
+    };
     pure "Optional.map(Function<E, R>) Optional<R>" |cx, held: Held, change: Value| optional(held.apply(cx, change)?);
     pure "Optional.flatMap(Function<E, Optional<R>>) Optional<R>" |cx, held: Held, change: Value| {
         held.apply(cx, change)?.unwrap_or_else(|| cx.heap().allocate(optional(None)))

@@ -16,9 +16,16 @@ enum Extent {
     Part,
 }
 
+#[derive(Default)]
+struct Cache {
+    regexes: HashMap<Box<str>, Rc<Regex>>,
+    /// The sum of the size limits that they were built under.
+    bytes: usize,
+}
+
 thread_local! {
     /// By extent. One for each thread, so that sessions contend for nothing.
-    static COMPILED: [RefCell<HashMap<Box<str>, Rc<Regex>>>; 2] = Default::default();
+    static COMPILED: [RefCell<Cache>; 2] = Default::default();
 }
 
 /// Says what is wrong with a pattern, if anything, so that a literal one can be refused at load.
@@ -35,28 +42,35 @@ pub(super) fn searcher(pattern: &str) -> Result<Rc<Regex>, Fault> {
 }
 
 fn compiled(pattern: &str, extent: Extent) -> Result<Rc<Regex>, Fault> {
-    const MOST_CACHED: usize = 2048;
+    const MOST_CACHED_BYTES: usize = 1 << 27;
     COMPILED.with(|caches| {
         let mut cache = caches[extent as usize].borrow_mut();
-        if let Some(regex) = cache.get(pattern) {
+        if let Some(regex) = cache.regexes.get(pattern) {
             return Ok(Rc::clone(regex));
         }
-        let regex =
+        let (regex, bytes) =
             compile(pattern, extent).map_err(|reason| Fault::new(format!("bad regular expression: {reason}")))?;
-        if cache.len() == MOST_CACHED {
-            cache.clear();
+        if cache.bytes + bytes > MOST_CACHED_BYTES {
+            *cache = Cache::default();
         }
-        Ok(Rc::clone(cache.entry(pattern.into()).or_insert(Rc::new(regex))))
+        cache.bytes += bytes;
+        Ok(Rc::clone(cache.regexes.entry(pattern.into()).or_insert(Rc::new(regex))))
     })
 }
 
-fn compile(pattern: &str, extent: Extent) -> Result<Regex, String> {
+/// The regex, with the size limit that it fitted. Most are small, but Unicode classes in a repetition are not.
+fn compile(pattern: &str, extent: Extent) -> Result<(Regex, usize), String> {
     let translated = translate(pattern)?;
     let source = match extent {
         Extent::Whole => format!(r"\A(?:{translated})\z"),
         Extent::Part => translated,
     };
-    RegexBuilder::new(&source).crlf(true).nest_limit(50).size_limit(1 << 20).build().map_err(|error| {
+    let within = |bytes| {
+        let regex =
+            RegexBuilder::new(&source).crlf(true).nest_limit(50).size_limit(bytes).dfa_size_limit(bytes).build();
+        regex.map(|regex| (regex, bytes))
+    };
+    within(1 << 15).or_else(|_| within(1 << 23)).map_err(|error| {
         // The earlier lines quote the translation, which the user did not write.
         error.to_string().lines().last().unwrap_or_default().trim_start_matches("error: ").to_owned()
     })

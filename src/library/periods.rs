@@ -28,7 +28,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "Duration::ofMinutes(long) S" |_, n: i64| of(n, Unit::MINUTES)?;
     read "Duration::ofSeconds(long) S" |_, n: i64| of(n, Unit::SECONDS)?;
     read "Duration::ofMillis(long) S" |_, n: i64| of(n, Unit::MILLIS)?;
-    read "Duration::between(LocalDateTime, LocalDateTime) S" |_, from: Moment, to: Moment| duration(to.nanos - from.nanos)?;
+    read "Duration::between(LocalDateTime, LocalDateTime) S" |_, from: Moment, to: Moment| {
+        duration(to.nanos - from.nanos)?
+    };
     read "Duration.toDays() long" |_, this: Amount| count(this, Unit::DAYS)?;
     read "Duration.toHours() long" |_, this: Amount| count(this, Unit::HOURS)?;
     read "Duration.toMinutes() long" |_, this: Amount| count(this, Unit::MINUTES)?;
@@ -48,7 +50,9 @@ struct Period([i32; 3]);
 
 parameters! {
     Period, "a Period", |heap, value| match heap.as_object(value) {
-        Some(Object::Composite(Class::Period, parts)) => Some(Period([0, 1, 2].map(|i| parts[i].whole().unwrap_or(0) as i32))),
+        Some(Object::Composite(Class::Period, parts)) => {
+            Some(Period([0, 1, 2].map(|index| parts[index].whole().unwrap_or(0) as i32)))
+        }
         _ => None,
     };
 }

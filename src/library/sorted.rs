@@ -23,9 +23,15 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "SortedSet.last() E" |heap, set: Value| present(end(heap, set, Back)?)?.0;
     pure "SortedSet.headSet(E) S" |cx, set: Value, to: Value| part(cx, set, None, Some((to, false)))?;
     pure "SortedSet.tailSet(E) S" |cx, set: Value, from: Value| part(cx, set, Some((from, true)), None)?;
-    pure "SortedSet.subSet(E, E) S" |cx, set: Value, from: Value, to: Value| part(cx, set, Some((from, true)), Some((to, false)))?;
-    pure "NavigableSet.headSet(E, boolean) S" |cx, set: Value, to: Value, with: bool| part(cx, set, None, Some((to, with)))?;
-    pure "NavigableSet.tailSet(E, boolean) S" |cx, set: Value, from: Value, with: bool| part(cx, set, Some((from, with)), None)?;
+    pure "SortedSet.subSet(E, E) S" |cx, set: Value, from: Value, to: Value| {
+        part(cx, set, Some((from, true)), Some((to, false)))?
+    };
+    pure "NavigableSet.headSet(E, boolean) S" |cx, set: Value, to: Value, with: bool| {
+        part(cx, set, None, Some((to, with)))?
+    };
+    pure "NavigableSet.tailSet(E, boolean) S" |cx, set: Value, from: Value, with: bool| {
+        part(cx, set, Some((from, with)), None)?
+    };
     pure "NavigableSet.lower(E) E" |cx, set: Value, item: Value| key(below(cx, set, item, false)?);
     pure "NavigableSet.floor(E) E" |cx, set: Value, item: Value| key(below(cx, set, item, true)?);
     pure "NavigableSet.ceiling(E) E" |cx, set: Value, item: Value| key(above(cx, set, item, true)?);
@@ -42,19 +48,33 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "SortedMap.lastKey() K" |heap, map: Value| present(end(heap, map, Back)?)?.0;
     pure "SortedMap.headMap(K) S" |cx, map: Value, to: Value| part(cx, map, None, Some((to, false)))?;
     pure "SortedMap.tailMap(K) S" |cx, map: Value, from: Value| part(cx, map, Some((from, true)), None)?;
-    pure "SortedMap.subMap(K, K) S" |cx, map: Value, from: Value, to: Value| part(cx, map, Some((from, true)), Some((to, false)))?;
-    pure "NavigableMap.headMap(K, boolean) S" |cx, map: Value, to: Value, with: bool| part(cx, map, None, Some((to, with)))?;
-    pure "NavigableMap.tailMap(K, boolean) S" |cx, map: Value, from: Value, with: bool| part(cx, map, Some((from, with)), None)?;
+    pure "SortedMap.subMap(K, K) S" |cx, map: Value, from: Value, to: Value| {
+        part(cx, map, Some((from, true)), Some((to, false)))?
+    };
+    pure "NavigableMap.headMap(K, boolean) S" |cx, map: Value, to: Value, with: bool| {
+        part(cx, map, None, Some((to, with)))?
+    };
+    pure "NavigableMap.tailMap(K, boolean) S" |cx, map: Value, from: Value, with: bool| {
+        part(cx, map, Some((from, with)), None)?
+    };
     read "NavigableMap.firstEntry() Entry<K, V>" |heap, map: Value| end(heap, map, Front)?.map(detached);
     read "NavigableMap.lastEntry() Entry<K, V>" |heap, map: Value| end(heap, map, Back)?.map(detached);
     pure "NavigableMap.lowerKey(K) K" |cx, map: Value, near: Value| key(below(cx, map, near, false)?);
     pure "NavigableMap.floorKey(K) K" |cx, map: Value, near: Value| key(below(cx, map, near, true)?);
     pure "NavigableMap.ceilingKey(K) K" |cx, map: Value, near: Value| key(above(cx, map, near, true)?);
     pure "NavigableMap.higherKey(K) K" |cx, map: Value, near: Value| key(above(cx, map, near, false)?);
-    pure "NavigableMap.lowerEntry(K) Entry<K, V>" |cx, map: Value, near: Value| below(cx, map, near, false)?.map(detached);
-    pure "NavigableMap.floorEntry(K) Entry<K, V>" |cx, map: Value, near: Value| below(cx, map, near, true)?.map(detached);
-    pure "NavigableMap.ceilingEntry(K) Entry<K, V>" |cx, map: Value, near: Value| above(cx, map, near, true)?.map(detached);
-    pure "NavigableMap.higherEntry(K) Entry<K, V>" |cx, map: Value, near: Value| above(cx, map, near, false)?.map(detached);
+    pure "NavigableMap.lowerEntry(K) Entry<K, V>" |cx, map: Value, near: Value| {
+        below(cx, map, near, false)?.map(detached)
+    };
+    pure "NavigableMap.floorEntry(K) Entry<K, V>" |cx, map: Value, near: Value| {
+        below(cx, map, near, true)?.map(detached)
+    };
+    pure "NavigableMap.ceilingEntry(K) Entry<K, V>" |cx, map: Value, near: Value| {
+        above(cx, map, near, true)?.map(detached)
+    };
+    pure "NavigableMap.higherEntry(K) Entry<K, V>" |cx, map: Value, near: Value| {
+        above(cx, map, near, false)?.map(detached)
+    };
     impure "NavigableMap.pollFirstEntry() Entry<K, V>" |cx, map: Value| poll(cx, map, Front)?.map(detached);
     impure "NavigableMap.pollLastEntry() Entry<K, V>" |cx, map: Value| poll(cx, map, Back)?.map(detached);
     pure "NavigableMap.descendingMap() S" |cx, map: Value| descending(cx.heap(), map)?;

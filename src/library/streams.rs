@@ -16,7 +16,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "Stream::of(T...) Stream<T>" |_, items: &[Value]| stream(items.to_vec());
     pure "Stream::of(T[]) Stream<T>" |cx, array: Value| stream(walk(cx, array)?);
     read "Stream::empty() Stream<T>" |_| stream(Vec::new());
-    pure "Stream::concat(Stream<T>, Stream<T>) Stream<T>" |cx, a: Value, b: Value| stream([items(cx, a)?, items(cx, b)?].concat());
+    pure "Stream::concat(Stream<T>, Stream<T>) Stream<T>" |cx, a: Value, b: Value| {
+        stream([items(cx, a)?, items(cx, b)?].concat())
+    };
 
     pure "Stream.filter(Predicate<E>) S" |cx, all: Value, keep: Value| {
         let items = items(cx, all)?;
@@ -27,8 +29,12 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Stream.mapToObj(Function<E, R>) Stream<R>" |cx, all: Value, change: Value| mapped(cx, all, change)?;
     pure "Stream.flatMap(Function<E, Stream<R>>) Stream<R>" |cx, all: Value, change: Value| flat_map(cx, all, change)?;
     impure "Stream.peek(Consumer<E>) S" |cx, all: Value, action: Value| mapped(cx, all, action).map(|_| all)?;
-    pure "Stream.sorted() S" |cx, all: Value| items(cx, all).and_then(|items| sort(cx, items, Value::Null)).map(stream)?;
-    pure "Stream.sorted(Comparator<E>) S" |cx, all: Value, by: Value| items(cx, all).and_then(|items| sort(cx, items, by)).map(stream)?;
+    pure "Stream.sorted() S" |cx, all: Value| {
+        items(cx, all).and_then(|items| sort(cx, items, Value::Null)).map(stream)?
+    };
+    pure "Stream.sorted(Comparator<E>) S" |cx, all: Value, by: Value| {
+        items(cx, all).and_then(|items| sort(cx, items, by)).map(stream)?
+    };
     pure "Stream.distinct() S" |cx, all: Value| {
         let (items, heap) = (items(cx, all)?, &*cx.heap());
         stream(tables::frozen(heap, Class::Set, keys(&items)).ordered(heap).into_iter().map(|(item, _)| item).collect())
@@ -46,21 +52,31 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Stream.findAny() Optional<E>" |cx, all: Value| optional(items(cx, all)?.first().copied());
     pure "Stream.min(Comparator<E>) Optional<E>" |cx, all: Value, by: Value| optional(best(cx, all, by, Less)?);
     pure "Stream.max(Comparator<E>) Optional<E>" |cx, all: Value, by: Value| optional(best(cx, all, by, Greater)?);
-    pure "Stream.reduce(BinaryOperator<E>) Optional<E>" |cx, all: Value, combine: Value| optional(reduce(cx, all, None, combine)?);
+    pure "Stream.reduce(BinaryOperator<E>) Optional<E>" |cx, all: Value, combine: Value| {
+        optional(reduce(cx, all, None, combine)?)
+    };
     pure "Stream.reduce(E, BinaryOperator<E>) E" |cx, all: Value, start: Value, combine: Value| {
         reduce(cx, all, Some(start), combine)?
     };
-    pure "Stream.collect(Collector<E, R>) R" |cx, all: Value, how: Value| items(cx, all).and_then(|items| collect(cx, items, how))?;
+    pure "Stream.collect(Collector<E, R>) R" |cx, all: Value, how: Value| {
+        items(cx, all).and_then(|items| collect(cx, items, how))?
+    };
     pure "Stream.toList() List<E>" |cx, all: Value| read_only(items(cx, all)?);
     pure "Stream.toArray() Object[]" |cx, all: Value| Object::Array(items(cx, all)?);
 
-    pure "IntStream::range(int, int) IntStream" |cx, from: i64, to: i64| range(cx, from, to - 1, |n| Value::Int(n as i32))?;
-    pure "IntStream::rangeClosed(int, int) IntStream" |cx, from: i64, to: i64| range(cx, from, to, |n| Value::Int(n as i32))?;
+    pure "IntStream::range(int, int) IntStream" |cx, from: i64, to: i64| {
+        range(cx, from, to - 1, |n| Value::Int(n as i32))?
+    };
+    pure "IntStream::rangeClosed(int, int) IntStream" |cx, from: i64, to: i64| {
+        range(cx, from, to, |n| Value::Int(n as i32))?
+    };
     pure "LongStream::range(long, long) LongStream" |cx, from: i64, to: i64| {
         if from < to { range(cx, from, to - 1, Value::Long)? } else { stream(Vec::new()) }
     };
     pure "LongStream::rangeClosed(long, long) LongStream" |cx, from: i64, to: i64| range(cx, from, to, Value::Long)?;
-    read "CharSequence.chars() IntStream" |_, text: &str| stream(text.encode_utf16().map(|unit| Value::Int(unit.into())).collect());
+    read "CharSequence.chars() IntStream" |_, text: &str| {
+        stream(text.encode_utf16().map(|unit| Value::Int(unit.into())).collect())
+    };
 };
 
 /// The members that the three streams of primitives each have.
@@ -72,20 +88,29 @@ macro_rules! primitive_stream {
             pure "Stream.mapTo" $name "(To" $name "Function<E>) " $name "Stream" |cx, all: Value, change: Value| {
                 mapped(cx, all, change)?
             };
-            pure $name "Stream.map(To" $name "Function<" $boxed ">) S" |cx, all: Value, change: Value| mapped(cx, all, change)?;
+            pure $name "Stream.map(To" $name "Function<" $boxed ">) S" |cx, all: Value, change: Value| {
+                mapped(cx, all, change)?
+            };
             read $name "Stream.boxed() Stream<" $boxed ">" |_, all: Value| all;
             pure $name "Stream.toArray() " $primitive "[]" |cx, all: Value| Object::Array(items(cx, all)?);
-            pure $name "Stream.sum() " $primitive |cx, all: Value| items(cx, all).and_then(|items| sum(cx.heap(), &items, $zero))?;
+            pure $name "Stream.sum() " $primitive |cx, all: Value| {
+                items(cx, all).and_then(|items| sum(cx.heap(), &items, $zero))?
+            };
             pure $name "Stream.average() OptionalDouble" |cx, all: Value| {
                 let items = items(cx, all)?;
                 holding(Class::OptionalDouble, average(cx.heap(), &items)?.map(Value::Double))
             };
-            pure $name "Stream.min() Optional" $name |cx, all: Value| holding(Class::$optional, best(cx, all, Value::Null, Less)?);
-            pure $name "Stream.max() Optional" $name |cx, all: Value| holding(Class::$optional, best(cx, all, Value::Null, Greater)?);
-            pure $name "Stream.findFirst() Optional" $name |cx, all: Value| holding(Class::$optional, items(cx, all)?.first().copied());
-            pure $name "Stream.reduce(" $primitive ", BinaryOperator<" $boxed ">) " $primitive |cx, all: Value, start: Value, by: Value| {
-                reduce(cx, all, Some(start), by)?
+            pure $name "Stream.min() Optional" $name |cx, all: Value| {
+                holding(Class::$optional, best(cx, all, Value::Null, Less)?)
             };
+            pure $name "Stream.max() Optional" $name |cx, all: Value| {
+                holding(Class::$optional, best(cx, all, Value::Null, Greater)?)
+            };
+            pure $name "Stream.findFirst() Optional" $name |cx, all: Value| {
+                holding(Class::$optional, items(cx, all)?.first().copied())
+            };
+            pure $name "Stream.reduce(" $primitive ", BinaryOperator<" $boxed ">) " $primitive
+                |cx, all: Value, start: Value, by: Value| reduce(cx, all, Some(start), by)?;
         }
     };
 }

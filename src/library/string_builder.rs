@@ -23,7 +23,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     impure "StringBuilder.delete(int, int) S" |cx, this: Value, from: i32, to: i32| {
         splice(cx, this, |length| (from, to.min(length)), "")?
     };
-    impure "StringBuilder.deleteCharAt(int) S" |cx, this: Value, at: i32| splice(cx, this, |_| (at, at.saturating_add(1)), "")?;
+    impure "StringBuilder.deleteCharAt(int) S" |cx, this: Value, at: i32| {
+        splice(cx, this, |_| (at, at.saturating_add(1)), "")?
+    };
     impure "StringBuilder.setCharAt(int, char) void" |cx, this: Value, at: i32, unit: u16| {
         splice(cx, this, |_| (at, at.saturating_add(1)), &utf16::character(unit).to_string()).map(drop)?
     };

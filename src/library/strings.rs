@@ -12,22 +12,32 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "CharSequence.length() int" |_, text: &str| length(text);
     read "CharSequence.isEmpty() boolean" |_, text: &str| text.is_empty();
     read "CharSequence.charAt(int) char" |_, text: &str, index: i32| utf16::unit(text, index)?;
-    read "CharSequence.substring(int) String" |_, text: &str, from: i32| text[span(text, from, length(text) as i32)?].to_owned();
-    read "CharSequence.substring(int, int) String" |_, text: &str, from: i32, to: i32| text[span(text, from, to)?].to_owned();
+    read "CharSequence.substring(int) String" |_, text: &str, from: i32| {
+        text[span(text, from, length(text) as i32)?].to_owned()
+    };
+    read "CharSequence.substring(int, int) String" |_, text: &str, from: i32, to: i32| {
+        text[span(text, from, to)?].to_owned()
+    };
     read "CharSequence.indexOf(String) int" |_, text: &str, part: &str| find(text, part, 0);
     read "CharSequence.indexOf(String, int) int" |_, text: &str, part: &str, from: i32| find(text, part, from);
     read "CharSequence.lastIndexOf(String) int" |_, text: &str, part: &str| find_last(text, part, i32::MAX);
     read "CharSequence.lastIndexOf(String, int) int" |_, text: &str, part: &str, from: i32| find_last(text, part, from);
     read "String.indexOf(int) int" |_, text: &str, code: i32| search(code, |part| find(text, part, 0));
-    read "String.indexOf(int, int) int" |_, text: &str, code: i32, from: i32| search(code, |part| find(text, part, from));
+    read "String.indexOf(int, int) int" |_, text: &str, code: i32, from: i32| {
+        search(code, |part| find(text, part, from))
+    };
     read "String.lastIndexOf(int) int" |_, text: &str, code: i32| search(code, |part| find_last(text, part, i32::MAX));
-    read "String.lastIndexOf(int, int) int" |_, text: &str, code: i32, from: i32| search(code, |part| find_last(text, part, from));
+    read "String.lastIndexOf(int, int) int" |_, text: &str, code: i32, from: i32| {
+        search(code, |part| find_last(text, part, from))
+    };
 
     read "String.isBlank() boolean" |_, text: &str| text.chars().all(is_whitespace);
     read "String.contains(CharSequence) boolean" |_, text: &str, part: &str| text.contains(part);
     read "String.contentEquals(CharSequence) boolean" |_, text: &str, other: &str| text == other;
     read "String.startsWith(String) boolean" |_, text: &str, part: &str| text.starts_with(part);
-    read "String.startsWith(String, int) boolean" |_, text: &str, part: &str, from: i32| from >= 0 && find(text, part, from) == from;
+    read "String.startsWith(String, int) boolean" |_, text: &str, part: &str, from: i32| {
+        from >= 0 && find(text, part, from) == from
+    };
     read "String.endsWith(String) boolean" |_, text: &str, part: &str| text.ends_with(part);
     read "String.equalsIgnoreCase(String) boolean" |heap, text: &str, other: Value| {
         other != Value::Null && caseless_difference(text, read(heap, other)?) == 0
@@ -37,6 +47,8 @@ pub(super) const MEMBERS: &[Builtin] = members! {
 
     read "String.toLowerCase() String" |_, text: &str| text.to_lowercase();
     read "String.toUpperCase() String" |_, text: &str| text.to_uppercase();
+    read "String.toLowerCase(Locale) String" |_, text: &str| text.to_lowercase();
+    read "String.toUpperCase(Locale) String" |_, text: &str| text.to_uppercase();
     read "String.trim() String" |_, text: &str| text.trim_matches(|c| c <= ' ').to_owned();
     read "String.strip() String" |_, text: &str| text.trim_matches(is_whitespace).to_owned();
     read "String.stripLeading() String" |_, text: &str| text.trim_start_matches(is_whitespace).to_owned();
@@ -63,7 +75,9 @@ pub(super) const MEMBERS: &[Builtin] = members! {
         replace(heap, text, &*patterns::searcher(pattern)?, with, 1)?
     };
     pure "String.split(String) String[]" |cx, text: Value, pattern: Value| split(cx, text, pattern, 0)?;
-    pure "String.split(String, int) String[]" |cx, text: Value, pattern: Value, limit: i32| split(cx, text, pattern, limit)?;
+    pure "String.split(String, int) String[]" |cx, text: Value, pattern: Value, limit: i32| {
+        split(cx, text, pattern, limit)?
+    };
     read "String.toCharArray() char[]" |heap, text: &str| {
         heap.ensure_room(length(text) * size_of::<Value>())?;
         Object::Array(text.encode_utf16().map(Value::Char).collect())
@@ -74,9 +88,15 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "String::new(char[]) String" |heap, units: Value| from_chars(heap, units)?;
     read "String::valueOf(char[]) String" |heap, units: Value| from_chars(heap, units)?;
     read "String::valueOf(Object) String" |heap, value: Value| to_text(heap, value)?;
-    read "String::join(CharSequence, CharSequence...) String" |heap, between: &str, items: &[Value]| join(heap, between, items)?;
-    read "String::join(CharSequence, CharSequence[]) String" |heap, between: &str, all: Value| join(heap, between, &items(heap, all)?)?;
-    read "String::join(CharSequence, Iterable) String" |heap, between: &str, all: Value| join(heap, between, &items(heap, all)?)?;
+    read "String::join(CharSequence, CharSequence...) String" |heap, between: &str, items: &[Value]| {
+        join(heap, between, items)?
+    };
+    read "String::join(CharSequence, CharSequence[]) String" |heap, between: &str, all: Value| {
+        join(heap, between, &items(heap, all)?)?
+    };
+    read "String::join(CharSequence, Iterable) String" |heap, between: &str, all: Value| {
+        join(heap, between, &items(heap, all)?)?
+    };
 };
 
 /// A text for a message: in quotes, and cut short if it is long.

@@ -5,6 +5,7 @@ macro_rules! classes {
     ($($class:ident $package:literal $parameters:literal [$($parent:ident),*];)*) => {
         /// A class or interface of Java's library that has no variant of its own in [`Type`](super::Type).
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[expect(clippy::enum_variant_names, reason = "Java has a class named Class")]
         pub(crate) enum Class {
             $($class),*
         }
@@ -47,6 +48,7 @@ classes! {
     CharSequence "java.lang" "" [];
     Enum "java.lang" "T" [Comparable];
     StringBuilder "java.lang" "" [CharSequence];
+    Class "java.lang" "T" [];
     Math "java.lang" "" [];
     System "java.lang" "" [];
     Iterable "java.lang" "E" [];
@@ -54,6 +56,8 @@ classes! {
     MathContext "java.math" "" [];
     Period "java.time" "" [];
     Duration "java.time" "" [];
+    DateTimeFormatter "java.time.format" "" [];
+    Locale "java.util" "" [];
 
     Collection "java.util" "E" [Iterable];
     List "java.util" "E" [Collection];

@@ -208,7 +208,12 @@ impl Serialize for Data {
             Self::Float(value) if value.is_finite() => serializer.serialize_f64(*value),
             Self::Float(value) if value.is_nan() => serializer.serialize_str("NaN"),
             Self::Float(value) => serializer.serialize_str(if *value > 0.0 { "Infinity" } else { "-Infinity" }),
-            Self::Decimal(value) => serializer.collect_str(value),
+            Self::Decimal(value) => {
+                // Java's form keeps a negative scale, as in 1E+2.
+                let mut text = String::new();
+                super::decimals::write(&value.0, &mut text);
+                serializer.serialize_str(&text)
+            }
             Self::Text(value) => serializer.serialize_str(value),
             Self::Date(value) => serializer.collect_str(value),
             Self::DateTime(value) => serializer.collect_str(value),

@@ -1,8 +1,9 @@
 //! Java's `equals`, and a fast hash that agrees with it. Both end on cyclic and deeply nested values.
 
 use std::hash::{BuildHasher, Hash};
+use std::sync::LazyLock;
 
-use foldhash::fast::FixedState;
+use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
@@ -173,7 +174,9 @@ fn bits(value: Value) -> u64 {
 
 #[inline]
 pub(super) fn mix(value: impl Hash) -> u64 {
-    FixedState::default().hash_one(value)
+    // Facts come from outside, and with a known seed could be chosen to collide.
+    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+    HASHER.hash_one(value)
 }
 
 /// A well-mixed hash that is the same for values that are `equals`, within one session.

@@ -21,6 +21,8 @@ mod ordering;
 mod schema;
 mod strings;
 mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod types;
 

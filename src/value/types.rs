@@ -33,7 +33,7 @@ impl Primitive {
 /// The static type of an expression, a field or a variable.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
-    /// The type of an expression that has already been reported. It fits everywhere, so that one mistake gives one error.
+    /// The type of an expression that has been reported. It fits everywhere, so that one mistake gives one error.
     Error,
     Void,
     /// The type of the literal `null`.

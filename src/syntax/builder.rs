@@ -6,7 +6,7 @@ use super::ast::{
     Annotation, Condition, ConditionKind, Expr, ExprKind, Header, Item, Link, Member, Name, Node, Statement, Type,
 };
 use super::token::Kind;
-use super::{MAX_DEPTH, mistakes, precedence};
+use super::{MAX_CHAIN, MAX_DEPTH, mistakes, precedence};
 use crate::diag::{Diagnostic, SourceId, Span};
 
 pub(super) type ParseError = lalrpop_util::ParseError<usize, Kind, std::convert::Infallible>;
@@ -41,7 +41,14 @@ impl<'s> Builder<'s> {
         self.too_deep = false;
     }
 
-    pub(super) fn report(&mut self, error: &ParseError) {
+    /// The parser could not go on. If it had already tried to recover, that first error is the true one.
+    pub(super) fn give_up(&mut self, error: &ParseError) {
+        if self.errors.is_empty() {
+            self.report(error);
+        }
+    }
+
+    fn report(&mut self, error: &ParseError) {
         self.errors.push(mistakes::unexpected(self.source, self.text, error));
     }
 
@@ -79,6 +86,10 @@ impl<'s> Builder<'s> {
     }
 
     pub(super) fn chain(&mut self, start: usize, first: Expr<'s>, links: Vec<Link<'s>>) -> Expr<'s> {
+        if let Some(excess) = links.get(MAX_CHAIN) {
+            self.errors.push(mistakes::too_long(excess.operator_span));
+            return self.adopt(Node { kind: ExprKind::Error, span: first.span }, start, 1);
+        }
         let (chain, height) = precedence::group(first, links);
         self.adopt(chain, start, height)
     }

@@ -1,8 +1,8 @@
 //! Words for syntax errors. Where a known mistake explains one, the message names the mistake.
 
-use super::MAX_DEPTH;
 use super::builder::ParseError;
 use super::token::Kind;
+use super::{MAX_CHAIN, MAX_DEPTH};
 use crate::diag::{Diagnostic, SourceId, Span};
 
 pub(super) fn syntax(span: Span, message: impl Into<String>, help: impl Into<String>) -> Diagnostic {
@@ -26,6 +26,11 @@ pub(super) fn odd_space(span: Span, space: &str) -> Diagnostic {
 pub(super) fn too_deep(span: Span) -> Diagnostic {
     Diagnostic::error("too-deep", span, format!("this is nested more than {MAX_DEPTH} levels deep"))
         .with_help("move a part of it into a variable, a function or another rule")
+}
+
+pub(super) fn too_long(span: Span) -> Diagnostic {
+    Diagnostic::error("too-large", span, format!("this expression has more than {MAX_CHAIN} operators in a row"))
+        .with_help("use a loop, `in`, or facts and `accumulate`")
 }
 
 pub(super) fn stray(span: Span, spelling: &str) -> Diagnostic {

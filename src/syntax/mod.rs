@@ -32,6 +32,9 @@ pub(crate) const MAX_DEPTH: usize = 128;
 /// into runs of this length.
 pub(crate) const MAX_RUN: usize = 16;
 
+/// The most operators in a row, with no brackets around any of them.
+const MAX_CHAIN: usize = 20_000;
+
 const MAX_BYTES: usize = 1 << 30;
 
 /// Reads one file. What cannot be read is reported, and stands in the tree as an error node.

@@ -50,7 +50,8 @@ impl<'s, 't> Outline<'s, 't> {
     fn line(&mut self, start: usize) -> usize {
         let tokens = self.tokens;
         let is_import = tokens.word(start) == "import";
-        let shortest = start + if is_import && tokens.word(start + 1) == "function" { 2 } else { 1 };
+        // A package may be called `calendars`, and `import function` starts no function.
+        let shortest = start + 1 + usize::from(!tokens.starts_line(start + 1) && !self.is_attribute(start));
         let ends = |&index: &usize| tokens.kind(index) == Kind::Semicolon || self.starts_item(index);
         let mut end = (shortest..tokens.len()).find(ends).unwrap_or(tokens.len());
         // A misspelt keyword on the next line is no part of this item.
@@ -97,14 +98,14 @@ impl<'s, 't> Outline<'s, 't> {
         end
     }
 
-    /// Drools asks only that another item follow. An `end` alone on its line after a whole statement is taken too, so
+    /// Drools asks only that another item follow. An `end` that ends its line after a whole statement is taken too, so
     /// that a misspelt keyword after it is blamed, and not the action before it.
     fn closes_item(&self, end: usize) -> bool {
         let tokens = self.tokens;
         let next = (end + 1..tokens.len()).find(|&index| tokens.kind(index) != Kind::Semicolon).unwrap_or(tokens.len());
         let follows_statement = tokens.kind(end - 1) == Kind::Semicolon || tokens.kind(end - 1).ends_operand();
-        let is_alone = tokens.starts_line(end) && tokens.starts_line(next) && tokens.kind(next) == Kind::Name;
-        next == tokens.len() || self.starts_item(next) || (is_alone && follows_statement)
+        let ends_line = tokens.starts_line(next) && tokens.kind(next) == Kind::Name;
+        next == tokens.len() || self.starts_item(next) || (ends_line && follows_statement)
     }
 
     fn starts_item(&self, index: usize) -> bool {
@@ -319,7 +320,7 @@ impl<'s, 't> Outline<'s, 't> {
     fn parse(&mut self, range: Range<usize>, classify: Classify<'s, 't>) -> Option<Part<'s>> {
         let tokens = self.classifier.run(range, classify).map_err(|error| self.diagnostics.push(*error)).ok()?;
         let part = PartParser::new().parse(&mut self.builder, tokens.iter().copied());
-        let part = part.map_err(|error| self.builder.report(&error)).ok();
+        let part = part.map_err(|error| self.builder.give_up(&error)).ok();
         self.builder.finish_part(self.diagnostics);
         part
     }

@@ -84,6 +84,17 @@ fn only_mvel_ends_statements_at_line_ends() {
 }
 
 #[test]
+fn forms_seen_in_real_files_are_read() {
+    let text = "package calendars\nrule a @note(it's free) when forall(A(), B()) then f(\"two\nlines\"); end";
+    assert_eq!(messages(text), [""; 0]);
+}
+
+#[test]
+fn a_group_may_follow_a_from_expression() {
+    assert_eq!(messages("rule a when A() from $b.items (B() or C()) D() from f ($b) then end"), [""; 0]);
+}
+
+#[test]
 fn deep_input_is_refused_once() {
     for (open, close) in [("(", ")"), ("!", ""), ("a = ", ""), ("", ".b"), ("if (a) ", ""), ("a ? b : ", "")] {
         let found = messages(&format!("rule r then {}x{}; end", open.repeat(5_000), close.repeat(5_000)));

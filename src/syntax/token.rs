@@ -99,6 +99,10 @@ pub(super) enum Kind {
     Step(Operator),
     #[token("/*")]
     OpenComment,
+    /// A quote that is not closed on its line.
+    #[token("\"")]
+    #[token("'")]
+    OpenQuote,
     /// A character that is no part of DRL. It is a mistake only where it is parsed: an annotation may hold any text.
     Stray,
 
@@ -239,6 +243,14 @@ impl<'s> Tokens<'s> {
                     diagnostics.push(mistakes::hash_comment(Span::new(source, start..end)));
                     lexer.bump(rest.find('\n').unwrap_or(rest.len()));
                 }
+                Ok(Kind::OpenQuote) => {
+                    let length = if lexer.slice() == "\"" { wrapped_string_length(rest) } else { None };
+                    // Each escaped quote in the rest of the line would start another search for its partner.
+                    let escapes = || rest.split('\n').next().filter(|line| line.contains('\\')).map_or(0, str::len);
+                    lexer.bump(length.unwrap_or_else(escapes));
+                    let kind = if length.is_some() { Kind::Text } else { Kind::Stray };
+                    tokens.push((start as u32, kind, lexer.span().end as u32));
+                }
                 Ok(kind) => tokens.push((start as u32, kind, end as u32)),
                 Err(()) if lexer.slice().starts_with(is_odd_space) => {
                     if !std::mem::replace(&mut warned_of_space, true) {
@@ -299,9 +311,10 @@ impl<'s> Tokens<'s> {
 
     /// Where a word such as `lock-on-active` ends, and its spelling.
     pub(super) fn hyphenated(&self, start: usize) -> (usize, &'s str) {
+        const MOST_TOKENS: usize = 16;
         let joins = |index, kind| self.kind(index) == kind && self.touches_previous(index);
         let mut end = start + 1;
-        while joins(end, Kind::MINUS) && joins(end + 1, Kind::Name) {
+        while end < start + MOST_TOKENS && joins(end, Kind::MINUS) && joins(end + 1, Kind::Name) {
             end += 2;
         }
         (end, &self.text[self.span_of(start..end).bytes()])
@@ -315,6 +328,15 @@ impl<'s> Tokens<'s> {
         }
         end
     }
+}
+
+/// How far a string runs that is closed on the next line, as Drools allows. One that seems to be closed only by the
+/// start of another string is taken for a mistake.
+fn wrapped_string_length(rest: &str) -> Option<usize> {
+    let mut lines = rest.split_inclusive('\n');
+    let (first, second) = (lines.next()?, lines.next()?);
+    let (inside, after) = second.split_once('"')?;
+    (!inside.ends_with('\\') && after.matches('"').count() % 2 == 0).then_some(first.len() + inside.len() + 1)
 }
 
 /// Tells the comments of old DRL from the inline cast `a#B`.

@@ -59,7 +59,7 @@ impl<'s> Checker<'s> {
         let (fact, body) = self.changes(fact, changes, out);
         // As in Drools, an empty block tells the network nothing.
         if !body.is_empty() {
-            out.push(Statement::Modify { fact, body, changed: Changed::Everything, span });
+            out.push(Statement::Modify { changed: self.changed(&fact), fact, body, span });
         }
     }
 

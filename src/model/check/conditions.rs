@@ -213,7 +213,7 @@ impl<'s> Checker<'s> {
         if let Some(name) = self.free_name(value) {
             return Argument::Variable(self.bind(name, ty));
         }
-        let variable = if let ast::ExprKind::Name(name) = value.kind { self.body.scope.get(name) } else { None };
+        let variable = self.variable_named(value);
         let may_be_unbound = |&variable: &VarId| {
             self.is_query_parameter(variable) || self.body.scope.since(mark).any(|(_, new)| new == variable)
         };

@@ -31,7 +31,7 @@ impl Checker<'_> {
         let (found, name) = (self.show(&value.ty), self.show(wanted));
         let help = match wanted {
             Type::Primitive(Primitive::Boolean) if value.ty != Type::OBJECT => "compare it with something".into(),
-            Type::String => "convert it with `String.valueOf(...)`".into(),
+            Type::String if value.ty != Type::OBJECT => "convert it with `String.valueOf(...)`".into(),
             Type::Decimal if is_numeric(&value.ty) => "convert it with `BigDecimal.valueOf(...)`".into(),
             Type::Boxed(primitive) if is_numeric(&value.ty) => format!("cast it with `({})`", primitive.name()),
             _ if self.could_be(&value.ty, wanted) => format!("cast it with `({name})`"),

@@ -5,7 +5,7 @@ use super::engine::Engine;
 use super::{Checker, invalid};
 use crate::diag::Span;
 use crate::library::{self, Callee};
-use crate::model::{Expr, ExprKind, Literal};
+use crate::model::{Expr, ExprKind, Literal, VarId};
 use crate::syntax::ast;
 use crate::value::{Class, Comparison, FieldId, Type, TypeId};
 
@@ -39,12 +39,24 @@ impl<'s> Checker<'s> {
                 None => Meaning::Value(self.bare_call(member, expected, span)),
                 Some(target) => {
                     // In `Comparator.comparing(...).reversed()` only the whole knows what is compared.
-                    let target = self.meaning(target, expected.filter(|ty| ty.extends(Class::Comparator)));
+                    let target = self.qualifier(target, expected.filter(|ty| ty.extends(Class::Comparator)));
                     self.member(target, member, expected, span)
                 }
             },
             _ => Meaning::Value(self.value(expr)),
         }
+    }
+
+    /// Before a dot, a variable hides a field.
+    fn qualifier(&mut self, expr: &'s ast::Expr<'s>, expected: Option<&Type>) -> Meaning<'s> {
+        match self.variable_named(expr) {
+            Some(variable) => Meaning::Value(self.read(variable, expr.span)),
+            None => self.meaning(expr, expected),
+        }
+    }
+
+    pub(super) fn variable_named(&self, expr: &ast::Expr<'s>) -> Option<VarId> {
+        if let ast::ExprKind::Name(name) = expr.kind { self.body.scope.get(name) } else { None }
     }
 
     /// In a constraint a field hides a variable, as in Drools; in `modify` it is the other way round.
@@ -73,7 +85,10 @@ impl<'s> Checker<'s> {
         if name.text == "this" {
             return Some(this);
         }
-        self.property(this, name, name.span).ok()
+        // `DayOfWeek` is the type, though it could spell the property `dayOfWeek`.
+        let is_type = name.text.starts_with(char::is_uppercase) && self.find_type(name.text).is_some();
+        let is_field = || matches!(this.ty, Type::Record(id) if self.program.schema[id].field(name.text).is_some());
+        if is_type && !is_field() { None } else { self.property(this, name, name.span).ok() }
     }
 
     pub(super) fn imported_constant(&self, name: &str, span: Span) -> Option<Expr> {
@@ -191,10 +206,7 @@ impl<'s> Checker<'s> {
         let (&Type::Record(id) | &Type::Enum(id)) = ty else { return None };
         let declaration = &self.program.schema[id];
         let loosely = || declaration.field_ids().find(|&field| differ_only_in_initial(&declaration[field].name, name));
-        declaration
-            .field(name)
-            .or_else(|| self.find_type(name).is_none().then(loosely).flatten())
-            .map(|field| (id, field))
+        declaration.field(name).or_else(loosely).map(|field| (id, field))
     }
 
     /// The field that `get`, `is` or `set` and a name stand for.

@@ -103,7 +103,7 @@ impl<'s> Checker<'s> {
         for (place, argument) in arguments.iter().enumerate() {
             let span = argument.span;
             let field = self.field_at(self.read(this, span), place);
-            let variable = if let ast::ExprKind::Name(name) = argument.kind { self.body.scope.get(name) } else { None };
+            let variable = self.variable_named(argument);
             if let Some(name) = self.free_name(argument) {
                 let variable = self.bind(name, field.ty.clone());
                 self.constrain(Constraint::Bind(variable, field));

@@ -44,6 +44,18 @@ impl Checker<'_> {
     #[cold]
     pub(super) fn unknown_type(&mut self, name: ast::Name<'_>) -> Type {
         let plain = name.plain();
+        let qualified = self.package().imports.get(&*plain).map_or(&*plain, String::as_str);
+        if qualified.starts_with("java.") || matches!(qualified, "Class" | "Thread" | "Exception" | "RuntimeException")
+        {
+            let error =
+                Diagnostic::error("unsupported", name.span, format!("the class `{qualified}` is not supported"));
+            let help = match qualified.rsplit('.').next() {
+                Some("Date" | "Calendar" | "Instant" | "ZonedDateTime") => "use `LocalDate` or `LocalDateTime`",
+                Some("BigInteger") => "use `BigDecimal` or `long`",
+                _ => "verete has a part of Java's library: strings, numbers, collections and local dates",
+            };
+            return self.unknown(error.with_help(help), &plain, |_| Vec::new()).ty;
+        }
         let error = Diagnostic::error("unknown-type", name.span, format!("there is no type `{plain}`"));
         let elsewhere = || self.packages.iter().find(|package| package.types.contains_key(&*plain));
         if let Some(qualified) = self.package().imports.get(&*plain) {

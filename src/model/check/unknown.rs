@@ -29,6 +29,10 @@ impl<'s> Checker<'s> {
         }
         let error = match this.as_ref().filter(|_| self.in_condition() && !text.starts_with('$')) {
             Some(ty) => self.no_field(ty, name),
+            None if text.starts_with(char::is_uppercase) => {
+                Diagnostic::error("unknown-name", span, format!("there is no type or variable `{text}`"))
+                    .with_help("describe the type with `declare`, or import it")
+            }
             None => Diagnostic::error("unknown-name", span, format!("there is no variable `{text}`"))
                 .with_help("bind it in a pattern, or declare it as a local or a `global`"),
         };

@@ -29,6 +29,14 @@ impl Classifier<'_, '_> {
         }
     }
 
+    /// Only `forall` allows commas between its conditions.
+    fn listed_elements(&mut self, end: usize) {
+        while self.at < end {
+            self.elements(self.find(end, |kind| kind == Kind::Comma));
+            self.at += usize::from(self.at < end);
+        }
+    }
+
     fn element_word(&mut self, end: usize) {
         match (self.word(0), self.peek(1)) {
             ("not", _) => self.retag(Kind::Not),
@@ -37,7 +45,7 @@ impl Classifier<'_, '_> {
             ("or", _) => self.retag(Kind::Or),
             ("else", _) => self.retag(Kind::Else),
             ("from", _) => self.source(end),
-            ("forall", Kind::Open) => self.keyword_before(Kind::Forall, Self::elements),
+            ("forall", Kind::Open) => self.keyword_before(Kind::Forall, Self::listed_elements),
             ("eval", Kind::Open) => self.keyword_before(Kind::Eval, Self::constraints),
             ("if", Kind::Open) => self.keyword_before(Kind::If, Self::constraints),
             ("accumulate" | "acc", Kind::Open) => self.keyword_before(Kind::Accumulate, Self::accumulate),

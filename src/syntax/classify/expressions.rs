@@ -52,7 +52,7 @@ impl Classifier<'_, '_> {
             let continues = match kind {
                 Kind::Semicolon | Kind::Comma | Kind::At => false,
                 _ if !after_operand => true,
-                Kind::Open => self.kind_at(index - 1) == Kind::Name && !self.tokens.starts_line(index),
+                Kind::Open => self.kind_at(index - 1) == Kind::Name && !self.opens_conditions(index),
                 Kind::Question if self.is_query_call(index) => false,
                 Kind::Question => {
                     open_questions += 1;
@@ -79,6 +79,14 @@ impl Classifier<'_, '_> {
             index = self.after(index);
         }
         index.min(end)
+    }
+
+    /// Drools takes any bracket after `from $a.b` for a call's, and then fails on the patterns in it.
+    fn opens_conditions(&self, open: usize) -> bool {
+        let word = self.word_at(open + 1);
+        let is_pattern = word.starts_with(char::is_uppercase) && self.kind_at(open + 2) == Kind::Open;
+        let is_element = matches!(word, "not" | "exists" | "and" | "or") || self.kind_at(open + 2) == Kind::Colon;
+        self.tokens.starts_line(open) || (!self.tokens.touches_previous(open) && (is_pattern || is_element))
     }
 
     fn is_query_call(&self, question: usize) -> bool {

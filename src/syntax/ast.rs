@@ -1,6 +1,7 @@
 //! The syntax tree. It borrows its text from the source, and keeps chains of operators flat.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use crate::diag::Span;
 use crate::value::{Comparison, Operator};
@@ -93,7 +94,7 @@ pub(crate) struct Declare<'s> {
 #[derive(Debug)]
 pub(crate) struct Field<'s> {
     pub(crate) name: Name<'s>,
-    pub(crate) ty: Type<'s>,
+    pub(crate) ty: Box<Type<'s>>,
     pub(crate) default: Option<Box<Expr<'s>>>,
     pub(crate) annotations: Vec<Annotation<'s>>,
 }
@@ -121,16 +122,30 @@ pub(crate) struct Header<'s> {
     pub(crate) attributes: Vec<Attribute<'s>>,
 }
 
+impl<'s> Header<'s> {
+    pub(super) fn named(name: Name<'s>) -> Self {
+        Self { name, parent: None, annotations: Vec::new(), attributes: Vec::new() }
+    }
+}
+
+/// A rule whose conditions and action are still tokens, for its file's [`Reader`](super::Reader) to parse.
 #[derive(Debug)]
 pub(crate) struct Rule<'s> {
     pub(crate) header: Header<'s>,
-    pub(crate) conditions: Vec<Condition<'s>>,
-    pub(crate) action: Vec<Statement<'s>>,
-    /// Each `then[name]`.
-    pub(crate) named_actions: Vec<(Name<'s>, Vec<Statement<'s>>)>,
+    /// Absent if they could not be found.
+    pub(super) conditions: Option<Range<usize>>,
+    pub(super) action: Range<usize>,
+    pub(super) mvel: bool,
     pub(crate) span: Span,
     pub(crate) condition_span: Span,
     pub(crate) action_span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) struct Action<'s> {
+    pub(crate) statements: Vec<Statement<'s>>,
+    /// Each `then[name]`.
+    pub(crate) named: Vec<(Name<'s>, Vec<Statement<'s>>)>,
 }
 
 /// A condition, a statement or an expression, with its place.
@@ -283,8 +298,8 @@ pub(crate) enum ExprKind<'s> {
     Array(Option<Box<Type<'s>>>, Vec<Expr<'s>>),
     /// mvel's `[1, 2]`, or what follows `in`.
     List(Vec<Expr<'s>>),
-    /// mvel's `["a" : 1]`.
-    Map(Vec<(Expr<'s>, Expr<'s>)>),
+    /// mvel's `["a" : 1]`: each key, then its value.
+    Map(Vec<Expr<'s>>),
     /// What follows `instanceof`.
     Type(Box<Type<'s>>),
     Lambda(Vec<Name<'s>>, Box<Statement<'s>>),

@@ -14,6 +14,7 @@ pub(crate) mod literal;
 mod mistakes;
 mod outline;
 mod precedence;
+mod reader;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -23,7 +24,8 @@ lalrpop_util::lalrpop_mod!(
     drl
 );
 
-use crate::diag::{Diagnostic, Source, SourceId, Span};
+pub(crate) use reader::Reader;
+pub(crate) use token::Tokens;
 
 /// How deeply expressions, statements and conditions may nest, all counted together.
 pub(crate) const MAX_DEPTH: usize = 128;
@@ -34,21 +36,3 @@ pub(crate) const MAX_RUN: usize = 16;
 
 /// The most operators in a row, with no brackets around any of them.
 const MAX_CHAIN: usize = 20_000;
-
-const MAX_BYTES: usize = 1 << 30;
-
-/// Reads one file. What cannot be read is reported, and stands in the tree as an error node.
-pub(crate) fn parse<'s>(id: SourceId, source: &'s Source, diagnostics: &mut Vec<Diagnostic>) -> Vec<ast::Item<'s>> {
-    if source.text().len() > MAX_BYTES {
-        let error = Diagnostic::error("too-large", Span::new(id, 0..0), "the file is larger than 1 GiB");
-        diagnostics.push(error.with_help("split it into several files"));
-        return Vec::new();
-    }
-    if let Some(offset) = source.damage() {
-        let span = Span::new(id, offset..offset + char::REPLACEMENT_CHARACTER.len_utf8());
-        let warning = Diagnostic::warning("encoding", span, "the file is not UTF-8, so some characters were lost");
-        diagnostics.push(warning.with_help("save the file as UTF-8"));
-    }
-    let tokens = token::Tokens::read(id, source.text(), diagnostics);
-    outline::items(&tokens, diagnostics)
-}

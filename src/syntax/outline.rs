@@ -1,22 +1,22 @@
-//! Cuts a file into items, and a rule into its parts, and has each parsed alone.
+//! Cuts a file into items, and a rule into its parts.
 //!
 //! Extents are found from keywords, not brackets, so that they survive whatever is wrong inside.
 
 use std::ops::Range;
 
-use super::ast::{Condition, Header, Item, Name, Node, Rule, Statement};
-use super::builder::{Builder, Part};
+use super::ast::{Header, Item, Name, Rule};
+use super::builder::Part;
 use super::classify::{ATTRIBUTES, Classifier};
-use super::drl::PartParser;
 use super::mistakes::{quoted, syntax};
+use super::reader::{Classify, Reader};
 use super::token::{Kind, Tokens};
 use crate::diag::Diagnostic;
 
 const KEYWORDS: [&str; 8] = ["package", "unit", "import", "global", "function", "query", "declare", "rule"];
 
-pub(super) fn items<'s>(tokens: &Tokens<'s>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Item<'s>> {
-    let builder = Builder::new(tokens.source, tokens.text);
-    let mut outline = Outline { tokens, classifier: Classifier::new(tokens), builder, diagnostics, items: Vec::new() };
+pub(super) fn items<'s>(reader: &mut Reader<'s>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Item<'s>> {
+    let tokens = reader.tokens;
+    let mut outline = Outline { tokens, reader, diagnostics, mvel: false, items: Vec::new() };
     let mut next = 0;
     while next < tokens.len() {
         next = outline.item(next);
@@ -24,15 +24,16 @@ pub(super) fn items<'s>(tokens: &Tokens<'s>, diagnostics: &mut Vec<Diagnostic>) 
     outline.items
 }
 
-struct Outline<'s, 't> {
-    tokens: &'t Tokens<'s>,
-    classifier: Classifier<'s, 't>,
-    builder: Builder<'s>,
-    diagnostics: &'t mut Vec<Diagnostic>,
+struct Outline<'s, 'r> {
+    tokens: &'s Tokens<'s>,
+    reader: &'r mut Reader<'s>,
+    diagnostics: &'r mut Vec<Diagnostic>,
+    /// The file's dialect so far.
+    mvel: bool,
     items: Vec<Item<'s>>,
 }
 
-impl<'s, 't> Outline<'s, 't> {
+impl<'s> Outline<'s, '_> {
     /// Reads the item that starts here, and returns where the next one starts.
     fn item(&mut self, start: usize) -> usize {
         match self.tokens.word(start) {
@@ -61,7 +62,7 @@ impl<'s, 't> Outline<'s, 't> {
             self.items.push(Item::Opaque("an imported accumulate function", tokens.span_of(start..end)));
             return end;
         }
-        self.classifier.mvel = self.dialect(start..end).unwrap_or(self.classifier.mvel);
+        self.mvel = self.dialect(start..end).unwrap_or(self.mvel);
         let item = self.parse_item(start..end, Classifier::line);
         self.items.push(item.unwrap_or(Item::Error(self.name(end - 1))));
         end
@@ -156,61 +157,34 @@ impl<'s, 't> Outline<'s, 't> {
         let conditions = when.map_or(conditions_end, |when| when + 1)..conditions_end;
         let action = then.map_or(whole.end, |then| then + 1)..whole.end;
 
-        let file_is_mvel = self.classifier.mvel;
-        self.classifier.mvel = self.dialect(header.clone()).unwrap_or(file_is_mvel);
-        let parsed_header = self.header(header.clone());
-        let mut parsed_conditions = match then {
-            Some(_) => self.conditions(conditions.clone()),
-            None => self.no_then(whole.clone()),
-        };
-        if parsed_header.is_none() && when.is_none() {
-            parsed_conditions = self.unreadable(header);
+        let mvel = self.dialect(header.clone()).unwrap_or(self.mvel);
+        let parsed = self.reader.parse(header, Classifier::header, self.diagnostics);
+        if then.is_none() {
+            let help = "write `then` between the conditions and the action, even if the action is empty";
+            self.diagnostics.push(syntax(tokens.span(whole.start), "this rule has no `then`", help));
         }
-        let name = self.name(whole.start + 1);
-        let bare_header = || Header { name, parent: None, annotations: Vec::new(), attributes: Vec::new() };
-        let mut rule = Box::new(Rule {
-            header: parsed_header.unwrap_or_else(bare_header),
-            conditions: parsed_conditions,
-            action: Vec::new(),
-            named_actions: Vec::new(),
+        // A header that cannot be read may hold the conditions, after a misspelt `when`.
+        let has_conditions = then.is_some() && (when.is_some() || parsed.is_some());
+        let header = match parsed {
+            Some(Part::Header(header)) => *header,
+            _ => Header::named(self.name(whole.start + 1)),
+        };
+        self.items.push(Item::Rule(Box::new(Rule {
+            header,
             span: tokens.span_of(whole.start..whole.end + usize::from(tokens.word(whole.end) == "end")),
-            condition_span: tokens.span_of(conditions),
+            condition_span: tokens.span_of(conditions.clone()),
             action_span: tokens.span_of(action.clone()),
-        });
-        self.actions(action, &mut rule);
-        self.classifier.mvel = file_is_mvel;
-        self.items.push(Item::Rule(rule));
-    }
-
-    fn no_then(&mut self, rule: Range<usize>) -> Vec<Condition<'s>> {
-        let help = "write `then` between the conditions and the action, even if the action is empty";
-        self.diagnostics.push(syntax(self.tokens.span(rule.start), "this rule has no `then`", help));
-        self.unreadable(rule)
-    }
-
-    /// Reads the action after `then`, and any after `then[name]`.
-    fn actions(&mut self, whole: Range<usize>, rule: &mut Rule<'s>) {
-        let tokens = self.tokens;
-        let is_named = |&index: &usize| {
-            tokens.kind(index + 1) == Kind::OpenSquare
-                && tokens.word(index) == "then"
-                && tokens.kind(index + 3) == Kind::CloseSquare
-        };
-        let mut end = whole.end;
-        for then in (whole.start - 1..whole.end).rev().filter(is_named) {
-            let action = self.statements((then + 4).min(end)..end);
-            rule.named_actions.push((self.name(then + 2), action));
-            end = then;
-        }
-        rule.named_actions.reverse();
-        rule.action = self.statements(whole.start.min(end)..end);
+            conditions: has_conditions.then_some(conditions),
+            action,
+            mvel,
+        })));
     }
 
     fn query(&mut self, whole: Range<usize>) {
         let header_end = self.query_header_end(whole.clone());
         let item = match self.parse_item(whole.start..header_end, Classifier::signature) {
             Some(Item::Query(mut query)) => {
-                query.conditions = self.conditions(header_end..whole.end);
+                query.conditions = self.reader.condition_list(header_end..whole.end, self.diagnostics);
                 query.span = self.tokens.span_of(whole.start..whole.end + 1);
                 Item::Query(query)
             }
@@ -270,7 +244,7 @@ impl<'s, 't> Outline<'s, 't> {
         let name = (start..end).find(|&index| tokens.kind(index + 1) == Kind::Open).unwrap_or(start);
         let item = match (self.parse_item(start..open.unwrap_or(end), Classifier::signature), open) {
             (Some(Item::Function(mut function)), Some(open)) => {
-                function.body = self.statements(open..end);
+                function.body = self.reader.statements(open..end, false, self.diagnostics);
                 function.span = tokens.span_of(start..end);
                 Item::Function(function)
             }
@@ -289,41 +263,8 @@ impl<'s, 't> Outline<'s, 't> {
         Name { text: if is_name { self.tokens.spelling(index) } else { "" }, span: self.tokens.span(index) }
     }
 
-    fn unreadable<K: Default>(&self, range: Range<usize>) -> Vec<Node<K>> {
-        vec![Node { kind: K::default(), span: self.tokens.span_of(range) }]
-    }
-
-    fn header(&mut self, range: Range<usize>) -> Option<Header<'s>> {
-        let Part::Header(header) = self.parse(range, Classifier::header)? else { return None };
-        Some(*header)
-    }
-
-    fn conditions(&mut self, range: Range<usize>) -> Vec<Condition<'s>> {
-        match self.parse(range.clone(), Classifier::when) {
-            Some(Part::Conditions(conditions)) => conditions,
-            _ => self.unreadable(range),
-        }
-    }
-
-    fn statements(&mut self, range: Range<usize>) -> Vec<Statement<'s>> {
-        match self.parse(range.clone(), Classifier::then) {
-            Some(Part::Statements(statements)) => statements,
-            _ => self.unreadable(range),
-        }
-    }
-
-    fn parse_item(&mut self, range: Range<usize>, classify: Classify<'s, 't>) -> Option<Item<'s>> {
-        let Part::Item(item) = self.parse(range, classify)? else { return None };
+    fn parse_item(&mut self, range: Range<usize>, classify: Classify<'s>) -> Option<Item<'s>> {
+        let Part::Item(item) = self.reader.parse(range, classify, self.diagnostics)? else { return None };
         Some(*item)
     }
-
-    fn parse(&mut self, range: Range<usize>, classify: Classify<'s, 't>) -> Option<Part<'s>> {
-        let tokens = self.classifier.run(range, classify).map_err(|error| self.diagnostics.push(*error)).ok()?;
-        let part = PartParser::new().parse(&mut self.builder, tokens.iter().copied());
-        let part = part.map_err(|error| self.builder.give_up(&error)).ok();
-        self.builder.finish_part(self.diagnostics);
-        part
-    }
 }
-
-type Classify<'s, 't> = fn(&mut Classifier<'s, 't>, usize);

@@ -1,13 +1,22 @@
-use super::ast::{ConditionKind, Expr, ExprKind, Item, StatementKind};
+use super::ast::{Condition, ConditionKind, Expr, ExprKind, Item, Statement, StatementKind};
+use super::{Reader, Tokens};
 use crate::diag::{Source, Sources};
 
-/// Hands the items and the messages of a text to `look`.
-fn read<T>(text: &str, look: impl FnOnce(&Sources, &[Item<'_>], Vec<String>) -> T) -> T {
+type Rule<'s> = (Vec<Condition<'s>>, Vec<Statement<'s>>);
+
+/// Hands the rules and the messages of a text to `look`.
+fn read<T>(text: &str, look: impl FnOnce(&Sources, &[Rule<'_>], Vec<String>) -> T) -> T {
     let mut sources = Sources::default();
     let id = sources.add(Source::new("t", text));
     let mut diagnostics = Vec::new();
-    let items = super::parse(id, &sources[id], &mut diagnostics);
-    look(&sources, &items, diagnostics.iter().map(|diagnostic| diagnostic.to_line(&sources)).collect())
+    let tokens = Tokens::of(id, &sources[id], &mut diagnostics);
+    let (mut reader, mut rules) = (Reader::new(&tokens), Vec::new());
+    for item in reader.items(&mut diagnostics) {
+        if let Item::Rule(rule) = item {
+            rules.push((reader.conditions(&rule, &mut diagnostics), reader.action(&rule, &mut diagnostics).statements));
+        }
+    }
+    look(&sources, &rules, diagnostics.iter().map(|diagnostic| diagnostic.to_line(&sources)).collect())
 }
 
 fn messages(text: &str) -> Vec<String> {
@@ -31,10 +40,10 @@ fn grouping(sources: &Sources, expr: &Expr<'_>) -> String {
 }
 
 fn constraint(text: &str) -> String {
-    read(&format!("rule r when T({text}) then end"), |sources, items, messages| {
+    read(&format!("rule r when T({text}) then end"), |sources, rules, messages| {
         assert_eq!(messages, [""; 0]);
-        let [Item::Rule(rule)] = items else { panic!("{items:?}") };
-        let ConditionKind::Pattern(pattern) = &rule.conditions[0].kind else { panic!("{rule:?}") };
+        let [(conditions, _)] = rules else { panic!("{rules:?}") };
+        let ConditionKind::Pattern(pattern) = &conditions[0].kind else { panic!("{conditions:?}") };
         grouping(sources, &pattern.constraints[0])
     })
 }
@@ -62,12 +71,12 @@ fn constraints_have_their_own_forms() {
 #[test]
 fn an_unreadable_action_costs_only_itself() {
     let text = "rule a when A() then f(; end\nrule b when B() then int end = m.end(); end";
-    read(text, |_, items, messages| {
+    read(text, |_, rules, messages| {
         assert_eq!(messages, ["t:1:23: error: this `(` is never closed (add the missing `)`)"]);
-        let [Item::Rule(a), Item::Rule(b)] = items else { panic!("{items:?}") };
-        assert!(matches!(a.conditions[0].kind, ConditionKind::Pattern(_)));
-        assert!(matches!(a.action[0].kind, StatementKind::Error));
-        assert!(matches!(b.action[0].kind, StatementKind::Local(..)));
+        let [(conditions, first), (_, second)] = rules else { panic!("{rules:?}") };
+        assert!(matches!(conditions[0].kind, ConditionKind::Pattern(_)));
+        assert!(matches!(first[0].kind, StatementKind::Error));
+        assert!(matches!(second[0].kind, StatementKind::Local(..)));
     });
 }
 
@@ -91,7 +100,7 @@ fn forms_seen_in_real_files_are_read() {
 
 #[test]
 fn a_group_may_follow_a_from_expression() {
-    assert_eq!(messages("rule a when A() from $b.items (B() or C()) D() from f ($b) then end"), [""; 0]);
+    assert_eq!(messages("rule a when A() from $b.rules (B() or C()) D() from f ($b) then end"), [""; 0]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use logos::Logos;
 
 use super::ast::{Infix, Prefix};
 use super::mistakes;
-use crate::diag::{Diagnostic, SourceId, Span};
+use crate::diag::{Diagnostic, Source, SourceId, Span};
 use crate::value::{Comparison, Operator};
 
 /// What a token is. The lexer makes the kinds that have a pattern, and the classifier the rest.
@@ -217,14 +217,29 @@ impl Kind {
 pub(super) type Token = (usize, Kind, usize);
 
 /// The tokens of a file, by index. Looking past the end is harmless.
-pub(super) struct Tokens<'s> {
+pub(crate) struct Tokens<'s> {
     pub(super) source: SourceId,
     pub(super) text: &'s str,
     tokens: Vec<(u32, Kind, u32)>,
 }
 
 impl<'s> Tokens<'s> {
-    pub(super) fn read(source: SourceId, text: &'s str, diagnostics: &mut Vec<Diagnostic>) -> Self {
+    pub(crate) fn of(id: SourceId, source: &'s Source, diagnostics: &mut Vec<Diagnostic>) -> Self {
+        const MOST_BYTES: usize = 1 << 30;
+        if source.text().len() > MOST_BYTES {
+            let error = Diagnostic::error("too-large", Span::new(id, 0..0), "the file is larger than 1 GiB");
+            diagnostics.push(error.with_help("split it into several files"));
+            return Self::read(id, "", diagnostics);
+        }
+        if let Some(offset) = source.damage() {
+            let span = Span::new(id, offset..offset + char::REPLACEMENT_CHARACTER.len_utf8());
+            let warning = Diagnostic::warning("encoding", span, "the file is not UTF-8, so some characters were lost");
+            diagnostics.push(warning.with_help("save the file as UTF-8"));
+        }
+        Self::read(id, source.text(), diagnostics)
+    }
+
+    fn read(source: SourceId, text: &'s str, diagnostics: &mut Vec<Diagnostic>) -> Self {
         let mut tokens = Vec::with_capacity(text.len() / 4);
         let mut warned_of_space = false;
         let mut lexer = Kind::lexer(text);
@@ -282,6 +297,7 @@ impl<'s> Tokens<'s> {
     }
 
     /// The spelling of a word that could be a keyword, and otherwise nothing. No word after a dot is one.
+    #[inline]
     pub(super) fn word(&self, index: usize) -> &'s str {
         let is_member = || matches!(self.kind(index.wrapping_sub(1)), Kind::Dot | Kind::SafeDot | Kind::Reference);
         if self.kind(index) == Kind::Name && !is_member() { self.spelling(index) } else { "" }

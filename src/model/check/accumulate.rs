@@ -31,7 +31,7 @@ impl<'s> Checker<'s> {
     /// Appends the accumulation and the tests on its results, and returns those results.
     pub(super) fn accumulate(
         &mut self,
-        syntax: &'s ast::Accumulate<'s>,
+        syntax: &ast::Accumulate<'s>,
         span: Span,
         out: &mut Vec<Condition>,
     ) -> Vec<Expr> {
@@ -73,7 +73,7 @@ impl<'s> Checker<'s> {
     /// binds an `Integer`.
     pub(super) fn accumulated(
         &mut self,
-        syntax: &'s ast::Accumulate<'s>,
+        syntax: &ast::Accumulate<'s>,
         ty: &mut Type,
         span: Span,
         out: &mut Vec<Condition>,
@@ -102,7 +102,7 @@ impl<'s> Checker<'s> {
 
     pub(super) fn collect(
         &mut self,
-        syntax: &'s ast::Condition<'s>,
+        syntax: &ast::Condition<'s>,
         ty: &Type,
         span: Span,
         out: &mut Vec<Condition>,
@@ -138,7 +138,7 @@ impl<'s> Checker<'s> {
         self.library_call(Callee::New(ty), None, vec![Operand::Checked(collection)], None, span)
     }
 
-    fn aggregate_function(&mut self, written: &'s ast::Expr<'s>) -> Function<'s> {
+    fn aggregate_function(&mut self, written: &ast::Expr<'s>) -> Function<'s> {
         let (binding, call) = match &written.kind {
             ast::ExprKind::Bound(binding, call) => (Some(*binding), &**call),
             _ => (None, written),
@@ -154,7 +154,7 @@ impl<'s> Checker<'s> {
         Function { binding, kind, input, returns }
     }
 
-    fn aggregate_call(&mut self, call: &'s ast::Expr<'s>) -> (AggregateKind, Expr) {
+    fn aggregate_call(&mut self, call: &ast::Expr<'s>) -> (AggregateKind, Expr) {
         let failed = |error| (AggregateKind::Count, error);
         let member = if let ast::ExprKind::Member(member) = &call.kind { Some(&**member) } else { None };
         let Some(ast::Member { target: None, name, arguments: Some(arguments), .. }) = member else {

@@ -13,9 +13,9 @@ use crate::value::{Operator, Type};
 impl<'s> Checker<'s> {
     pub(super) fn assignment(
         &mut self,
-        place: &'s ast::Expr<'s>,
+        place: &ast::Expr<'s>,
         operator: Option<Operator>,
-        value: &'s ast::Expr<'s>,
+        value: &ast::Expr<'s>,
         span: Span,
     ) -> Expr {
         let mut place = self.place(place);
@@ -27,14 +27,14 @@ impl<'s> Checker<'s> {
     }
 
     /// `++a` or `--a`.
-    pub(super) fn step(&mut self, operator: Operator, place: &'s ast::Expr<'s>, span: Span) -> Expr {
+    pub(super) fn step(&mut self, operator: Operator, place: &ast::Expr<'s>, span: Span) -> Expr {
         let mut place = self.place(place);
         let steps = self.pin(&mut place);
         let result = self.stepped(place.clone(), operator, span);
         sequence(steps, self.store(place, result, span), span)
     }
 
-    pub(super) fn postfix(&mut self, operator: Operator, place: &'s ast::Expr<'s>, span: Span) -> Expr {
+    pub(super) fn postfix(&mut self, operator: Operator, place: &ast::Expr<'s>, span: Span) -> Expr {
         let mut place = self.place(place);
         let mut steps = self.pin(&mut place);
         let before = self.stored(place.clone(), &mut steps);
@@ -44,7 +44,7 @@ impl<'s> Checker<'s> {
     }
 
     /// In `modify`, a bare name that is assigned to is a field even if a variable has that name.
-    fn place(&mut self, place: &'s ast::Expr<'s>) -> Expr {
+    fn place(&mut self, place: &ast::Expr<'s>) -> Expr {
         if let (ast::ExprKind::Name(text), Some(this)) = (&place.kind, self.body.this.clone())
             && let Ok(field) = self.property(this, ast::Name { text, span: place.span }, place.span)
         {

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::Checker;
+use super::comparisons::Subject;
 use super::statements::Flow;
 use crate::diag::Span;
 use crate::model::{Constraint, Expr, ExprKind, VarId, Variable};
@@ -50,9 +51,9 @@ pub(super) struct Body<'s> {
     /// What `instanceof` has shown in this pattern.
     pub(super) narrowings: Vec<(Expr, Type)>,
     /// The left operand of the last comparison, which the next may leave out.
-    pub(super) subject: Option<&'s ast::Expr<'s>>,
-    /// Whether that operand is being checked again.
-    pub(super) is_repeating: bool,
+    pub(super) subject: Option<Subject>,
+    /// Whether it is worth keeping, as it is only among `&&` and `||`.
+    pub(super) keeps_subject: bool,
     /// The variables of the earlier branches of `or`, which later branches share by name.
     pub(super) alternatives: Option<HashMap<&'s str, VarId>>,
 }

@@ -9,17 +9,17 @@ use crate::syntax::ast;
 use crate::value::Type;
 
 /// An argument. A lambda cannot be checked until the overload has been chosen.
-pub(super) enum Operand<'s> {
+pub(super) enum Operand<'a, 's> {
     Checked(Expr),
-    Written(&'s ast::Expr<'s>),
+    Written(&'a ast::Expr<'s>),
 }
 
-pub(super) fn operands<'s>(arguments: &'s [ast::Expr<'s>]) -> Vec<Operand<'s>> {
+pub(super) fn operands<'a, 's>(arguments: &'a [ast::Expr<'s>]) -> Vec<Operand<'a, 's>> {
     arguments.iter().map(Operand::Written).collect()
 }
 
 impl<'s> Checker<'s> {
-    pub(super) fn settle(&mut self, operand: Operand<'s>, expected: Option<&Type>) -> Expr {
+    pub(super) fn settle(&mut self, operand: Operand<'_, 's>, expected: Option<&Type>) -> Expr {
         match operand {
             Operand::Checked(value) => value,
             Operand::Written(expr) => self.value_for(expr, expected),
@@ -27,7 +27,7 @@ impl<'s> Checker<'s> {
     }
 
     /// A call with no dot before it.
-    pub(super) fn bare_call(&mut self, call: &'s ast::Member<'s>, expected: Option<&Type>, span: Span) -> Expr {
+    pub(super) fn bare_call(&mut self, call: &ast::Member<'s>, expected: Option<&Type>, span: Span) -> Expr {
         let (name, written) = (call.name, call.arguments.as_deref().unwrap_or_default());
         let this = self.body.this.clone().map(|this| Expr { span: name.span, ..this });
         if !this.as_ref().is_some_and(|this| self.is_accessor(this, name.text)) {
@@ -63,7 +63,7 @@ impl<'s> Checker<'s> {
         !matches!(library::resolve(&self.program.schema, callee, &[], None), Err(Unresolved::Unknown))
     }
 
-    fn function_call(&mut self, name: ast::Name<'s>, written: &'s [ast::Expr<'s>], span: Span) -> Expr {
+    fn function_call(&mut self, name: ast::Name<'s>, written: &[ast::Expr<'s>], span: Span) -> Expr {
         let all = self.functions_named(name.text).to_vec();
         let candidates: Vec<_> =
             all.iter().copied().filter(|id| self.parameter_types(*id).len() == written.len()).collect();
@@ -115,7 +115,7 @@ impl<'s> Checker<'s> {
         &mut self,
         target: Expr,
         name: ast::Name<'s>,
-        mut operands: Vec<Operand<'s>>,
+        mut operands: Vec<Operand<'_, 's>>,
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
@@ -143,7 +143,7 @@ impl<'s> Checker<'s> {
         &mut self,
         callee: Callee<'_>,
         receiver: Option<Expr>,
-        operands: Vec<Operand<'s>>,
+        operands: Vec<Operand<'_, 's>>,
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
@@ -172,7 +172,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Checks an operand, unless it needs its parameter's type for that.
-    fn describe(&mut self, operand: Operand<'s>) -> (Argument, Operand<'s>) {
+    fn describe<'a>(&mut self, operand: Operand<'a, 's>) -> (Argument, Operand<'a, 's>) {
         let deferred = match operand {
             Operand::Checked(_) => None,
             Operand::Written(expr) => match &expr.kind {
@@ -189,7 +189,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Checks an operand that waited for its parameter's type, and notes what it turned out to be.
-    fn complete(&mut self, operand: Operand<'s>, parameter: &Type, described: &mut Argument) -> Expr {
+    fn complete(&mut self, operand: Operand<'_, 's>, parameter: &Type, described: &mut Argument) -> Expr {
         match (operand, described) {
             (Operand::Written(expr), Argument::Lambda { returns, .. }) => {
                 let lambda;

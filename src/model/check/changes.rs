@@ -43,15 +43,15 @@ impl<'s> Checker<'s> {
         }
     }
 
-    pub(super) fn update(&mut self, fact: &'s ast::Expr<'s>, span: Span) -> Statement {
+    pub(super) fn update(&mut self, fact: &ast::Expr<'s>, span: Span) -> Statement {
         let fact = self.fact(fact, "update");
         Statement::Modify { changed: self.changed(&fact), fact, body: Vec::new(), span }
     }
 
     pub(super) fn modify(
         &mut self,
-        fact: &'s ast::Expr<'s>,
-        changes: &'s [ast::Expr<'s>],
+        fact: &ast::Expr<'s>,
+        changes: &[ast::Expr<'s>],
         span: Span,
         out: &mut Vec<Statement>,
     ) {
@@ -67,7 +67,7 @@ impl<'s> Checker<'s> {
     pub(super) fn changes(
         &mut self,
         mut subject: Expr,
-        changes: &'s [ast::Expr<'s>],
+        changes: &[ast::Expr<'s>],
         out: &mut Vec<Statement>,
     ) -> (Expr, Vec<Expr>) {
         if !matches!(subject.kind, ExprKind::Var(_)) {
@@ -80,7 +80,7 @@ impl<'s> Checker<'s> {
     }
 
     /// The operand of a request to the engine.
-    pub(super) fn fact(&mut self, fact: &'s ast::Expr<'s>, request: &str) -> Expr {
+    pub(super) fn fact(&mut self, fact: &ast::Expr<'s>, request: &str) -> Expr {
         let fact = self.value(fact);
         self.require_action(request, fact.span);
         if fact.ty == Type::Null {

@@ -9,16 +9,16 @@ use crate::model::{Expr, ExprKind, Literal};
 use crate::syntax::ast::{self, Infix, Word};
 use crate::value::{Class, Comparison, Type};
 
+/// An operand that later comparisons may leave out, with the guards that it needs.
+pub(super) struct Subject {
+    value: Expr,
+    guards: Vec<Expr>,
+}
+
 impl<'s> Checker<'s> {
-    /// `written` is the syntax of `left`.
-    pub(super) fn relation(
-        &mut self,
-        left: Expr,
-        written: &'s ast::Expr<'s>,
-        link: &'s ast::Link<'s>,
-        span: Span,
-    ) -> Expr {
-        let subject = self.subject_for(written);
+    /// The guards from `first_guard` on are those of `left`.
+    pub(super) fn relation(&mut self, left: Expr, first_guard: usize, link: &ast::Link<'s>, span: Span) -> Expr {
+        let subject = self.subject(&left, first_guard);
         let test = match link.operator {
             Infix::Compare(comparison) => {
                 let right = self.value(&link.operand);
@@ -32,34 +32,44 @@ impl<'s> Checker<'s> {
         test
     }
 
-    fn subject_for(&self, left: &'s ast::Expr<'s>) -> Option<&'s ast::Expr<'s>> {
-        match &left.kind {
-            ast::ExprKind::Elided => self.body.subject,
-            ast::ExprKind::Bound(_, value) => Some(value),
-            _ => Some(left),
-        }
+    fn subject(&self, left: &Expr, first_guard: usize) -> Option<Subject> {
+        let is_kept = self.body.keeps_subject && self.in_condition();
+        is_kept.then(|| Subject { value: left.clone(), guards: self.body.guards[first_guard..].to_vec() })
+    }
+
+    /// Checks tests that may leave out the left operand of an earlier one.
+    pub(super) fn abbreviable<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.body.keeps_subject, true);
+        let checked = check(self);
+        self.body.keeps_subject = outer;
+        checked
     }
 
     /// `a (> 1 && < 5)`.
-    pub(super) fn restricted(&mut self, left: &'s ast::Expr<'s>, links: &'s [ast::Link<'s>]) -> Expr {
-        self.value(left);
-        self.body.subject = self.subject_for(left);
-        match links {
-            [only] => self.test(&only.operand),
-            _ => self.error("syntax", links[1].operator_span, "these comparisons are not joined", "add `&&` or `||`"),
-        }
+    pub(super) fn restricted(&mut self, left: &ast::Expr<'s>, links: &[ast::Link<'s>]) -> Expr {
+        let [only] = links else {
+            return self.error(
+                "syntax",
+                links[1].operator_span,
+                "these comparisons are not joined",
+                "add `&&` or `||`",
+            );
+        };
+        self.abbreviable(|this| {
+            let first_guard = this.body.guards.len();
+            let left = this.value(left);
+            this.body.subject = this.subject(&left, first_guard);
+            this.test(&only.operand)
+        })
     }
 
     pub(super) fn elided(&mut self, span: Span) -> Expr {
-        const LONGEST_SUBJECT: usize = 1000;
-        let Some(subject) = self.body.subject else { return self.no_subject(span) };
-        if self.body.is_repeating || subject.span.bytes().len() > LONGEST_SUBJECT {
-            return self.too_large_to_repeat(subject.span);
+        let Some(Subject { value, guards }) = self.body.subject.take() else { return self.no_subject(span) };
+        for guard in &guards {
+            let guard = self.repeat(guard);
+            self.guard(guard);
         }
-        self.body.is_repeating = true;
-        let value = self.value(subject);
-        (self.body.is_repeating, self.body.subject) = (false, Some(subject));
-        value
+        self.repeat(&value)
     }
 
     fn no_subject(&mut self, span: Span) -> Expr {
@@ -122,7 +132,7 @@ impl<'s> Checker<'s> {
         self.error("type-mismatch", span, message, "convert one side, or compare another field")
     }
 
-    fn word_test(&mut self, word: Word, left: Expr, link: &'s ast::Link<'s>, span: Span) -> Expr {
+    fn word_test(&mut self, word: Word, left: Expr, link: &ast::Link<'s>, span: Span) -> Expr {
         let operator = match (word, &link.operand.kind) {
             (Word::In, ast::ExprKind::List(choices)) => return self.one_of(&left, choices, span),
             (Word::InstanceOf, ast::ExprKind::Type(ty)) => {
@@ -149,7 +159,7 @@ impl<'s> Checker<'s> {
         self.apply(&operator.overload(), None, vec![left, right], span)
     }
 
-    fn one_of(&mut self, left: &Expr, choices: &'s [ast::Expr<'s>], span: Span) -> Expr {
+    fn one_of(&mut self, left: &Expr, choices: &[ast::Expr<'s>], span: Span) -> Expr {
         let first = self.repeat(left);
         let equal = |choice| {
             let choice = self.value(choice);

@@ -12,14 +12,14 @@ use crate::syntax::ast::{self, ConditionKind};
 use crate::value::{Class, Type};
 
 impl<'s> Checker<'s> {
-    pub(super) fn conjunction(&mut self, conditions: &'s [ast::Condition<'s>]) -> Condition {
+    pub(super) fn conjunction(&mut self, conditions: &[ast::Condition<'s>]) -> Condition {
         let mut checked = Vec::with_capacity(conditions.len());
         conditions.iter().for_each(|condition| self.condition(condition, &mut checked));
         joined(checked)
     }
 
     /// Appends the conditions that one element stands for.
-    pub(super) fn condition(&mut self, condition: &'s ast::Condition<'s>, out: &mut Vec<Condition>) {
+    pub(super) fn condition(&mut self, condition: &ast::Condition<'s>, out: &mut Vec<Condition>) {
         let span = condition.span;
         match &condition.kind {
             ConditionKind::Error => self.body.is_damaged = true,
@@ -39,13 +39,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn bound(
-        &mut self,
-        binding: ast::Binding<'s>,
-        inner: &'s ast::Condition<'s>,
-        span: Span,
-        out: &mut Vec<Condition>,
-    ) {
+    fn bound(&mut self, binding: ast::Binding<'s>, inner: &ast::Condition<'s>, span: Span, out: &mut Vec<Condition>) {
         match &inner.kind {
             ConditionKind::Pattern(pattern) => self.pattern_or_call(Some(binding), pattern, span, out),
             ConditionKind::Or(branches) => {
@@ -65,12 +59,12 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn quantified(&mut self, inner: &'s ast::Condition<'s>) -> Box<Condition> {
+    fn quantified(&mut self, inner: &ast::Condition<'s>) -> Box<Condition> {
         Box::new(self.scoped(|this| this.conjunction(std::slice::from_ref(inner))))
     }
 
     /// No match of the first condition may lack a match of the rest. A lone pattern must hold for all of its type.
-    fn forall(&mut self, conditions: &'s [ast::Condition<'s>], span: Span) -> Condition {
+    fn forall(&mut self, conditions: &[ast::Condition<'s>], span: Span) -> Condition {
         let (first, rest) = conditions.split_at(1);
         let mut counterexample = Vec::new();
         self.condition(&first[0], &mut counterexample);
@@ -94,8 +88,8 @@ impl<'s> Checker<'s> {
     /// A name stays in view if every branch binds it, and takes a type that covers them all.
     fn disjunction(
         &mut self,
-        branches: &'s [ast::Condition<'s>],
-        check: impl Fn(&mut Self, &'s ast::Condition<'s>, &mut Vec<Condition>),
+        branches: &[ast::Condition<'s>],
+        check: impl Fn(&mut Self, &ast::Condition<'s>, &mut Vec<Condition>),
     ) -> Condition {
         let is_outermost = self.body.alternatives.is_none();
         let mut shared: Option<IndexMap<&str, (VarId, Type)>> = None;
@@ -164,7 +158,7 @@ impl<'s> Checker<'s> {
     fn pattern_or_call(
         &mut self,
         binding: Option<ast::Binding<'s>>,
-        syntax: &'s ast::Pattern<'s>,
+        syntax: &ast::Pattern<'s>,
         span: Span,
         out: &mut Vec<Condition>,
     ) {
@@ -188,7 +182,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn query_call(&mut self, query: QueryId, syntax: &'s ast::Pattern<'s>, span: Span) -> Condition {
+    fn query_call(&mut self, query: QueryId, syntax: &ast::Pattern<'s>, span: Span) -> Condition {
         if syntax.pulls && matches!(self.body.owner, Owner::Rule(_)) {
             let help = "remove the `?`; the rule then also follows later changes in the query's answers";
             self.unsupported(span, "a pull call of a query (`?`) in a rule", help);
@@ -209,7 +203,7 @@ impl<'s> Checker<'s> {
     }
 
     /// `mark` is that of the scope before the call, whose own variables have no value yet.
-    fn query_argument(&mut self, value: &'s ast::Expr<'s>, ty: Type, mark: usize) -> Argument {
+    fn query_argument(&mut self, value: &ast::Expr<'s>, ty: Type, mark: usize) -> Argument {
         if let Some(name) = self.free_name(value) {
             return Argument::Variable(self.bind(name, ty));
         }

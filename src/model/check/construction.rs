@@ -13,7 +13,7 @@ impl<'s> Checker<'s> {
     pub(super) fn new_object(
         &mut self,
         written: &ast::Type<'s>,
-        arguments: &'s [ast::Expr<'s>],
+        arguments: &[ast::Expr<'s>],
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
@@ -26,7 +26,7 @@ impl<'s> Checker<'s> {
     pub(super) fn construct(
         &mut self,
         ty: &Type,
-        operands: Vec<Operand<'s>>,
+        operands: Vec<Operand<'_, 's>>,
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
@@ -37,7 +37,7 @@ impl<'s> Checker<'s> {
     }
 
     /// A declared type has constructors for no fields, for all, and for its keys.
-    fn new_record(&mut self, id: TypeId, operands: Vec<Operand<'s>>, span: Span) -> Expr {
+    fn new_record(&mut self, id: TypeId, operands: Vec<Operand<'_, 's>>, span: Span) -> Expr {
         let declaration = &self.program.schema[id];
         let keys = declaration.field_ids().filter(|&field| declaration[field].key).collect();
         let mut constructors: Vec<Vec<FieldId>> = vec![Vec::new(), keys, declaration.field_ids().collect()];
@@ -60,7 +60,7 @@ impl<'s> Checker<'s> {
         Expr::new(ExprKind::New(id, fields.iter().zip(operands).map(initialise).collect()), Type::Record(id), span)
     }
 
-    pub(super) fn new_array(&mut self, written: &ast::Type<'s>, lengths: &'s [ast::Expr<'s>], span: Span) -> Expr {
+    pub(super) fn new_array(&mut self, written: &ast::Type<'s>, lengths: &[ast::Expr<'s>], span: Span) -> Expr {
         let array = self.value_type(written);
         let mut arguments: Vec<_> = lengths.iter().map(|length| self.value(length)).collect();
         let element = lengths.iter().try_fold(array, |ty, _| library::element_type(&ty));
@@ -81,7 +81,7 @@ impl<'s> Checker<'s> {
     pub(super) fn array(
         &mut self,
         written: Option<&ast::Type<'s>>,
-        elements: &'s [ast::Expr<'s>],
+        elements: &[ast::Expr<'s>],
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
@@ -95,7 +95,7 @@ impl<'s> Checker<'s> {
         self.apply(&library::array_of(&element), None, elements, span)
     }
 
-    pub(super) fn list(&mut self, elements: &'s [ast::Expr<'s>], expected: Option<&Type>, span: Span) -> Expr {
+    pub(super) fn list(&mut self, elements: &[ast::Expr<'s>], expected: Option<&Type>, span: Span) -> Expr {
         if self.in_java() {
             return self.needs_mvel(span);
         }
@@ -104,15 +104,14 @@ impl<'s> Checker<'s> {
         self.construct(&Type::Library(Class::ArrayList, None), vec![Operand::Checked(items)], expected, span)
     }
 
-    pub(super) fn map(&mut self, entries: &'s [(ast::Expr<'s>, ast::Expr<'s>)], span: Span) -> Expr {
+    pub(super) fn map(&mut self, entries: &[ast::Expr<'s>], span: Span) -> Expr {
         if self.in_java() {
             return self.needs_mvel(span);
         }
         let (ty, mut steps) = (Type::Library(Class::HashMap, None), Vec::new());
         let empty = self.construct(&ty, Vec::new(), None, span);
         let map = self.stored(empty, &mut steps);
-        for (key, value) in entries {
-            let entry = vec![Operand::Written(key), Operand::Written(value)];
+        for entry in entries.chunks(2).map(operands) {
             steps.push(self.library_call(Callee::Method(&ty, "put"), Some(map.clone()), entry, None, span));
         }
         sequence(steps, map, span)

@@ -27,7 +27,7 @@ impl<'s> Checker<'s> {
     }
 
     /// The request that a call with this name makes, if it is one.
-    pub(super) fn engine_function(&mut self, name: &str, arguments: &'s [ast::Expr<'s>], span: Span) -> Option<Expr> {
+    pub(super) fn engine_function(&mut self, name: &str, arguments: &[ast::Expr<'s>], span: Span) -> Option<Expr> {
         let effect = match name {
             "insert" => Some(Effect::Insert),
             "insertLogical" => Some(Effect::InsertLogical),
@@ -46,7 +46,7 @@ impl<'s> Checker<'s> {
     }
 
     /// The fact, if the expression is `update(fact)`.
-    pub(super) fn updated_fact(&self, expr: &'s ast::Expr<'s>) -> Option<&'s ast::Expr<'s>> {
+    pub(super) fn updated_fact<'a>(&self, expr: &'a ast::Expr<'s>) -> Option<&'a ast::Expr<'s>> {
         let ast::ExprKind::Member(call) = &expr.kind else { return None };
         let is_engine = match &call.target {
             Some(target) => matches!(target.kind, ast::ExprKind::Name("drools" | "kcontext")),
@@ -58,7 +58,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    pub(super) fn engine_member(&mut self, engine: Engine, member: &'s ast::Member<'s>, span: Span) -> Meaning<'s> {
+    pub(super) fn engine_member(&mut self, engine: Engine, member: &ast::Member<'s>, span: Span) -> Meaning<'s> {
         let (name, arguments) = (member.name.text, member.arguments.as_deref().unwrap_or_default());
         let property = name.strip_prefix("get").unwrap_or(name).to_ascii_lowercase();
         let Owner::Rule(rule) = self.body.owner else {

@@ -11,7 +11,7 @@ use crate::value::Type;
 
 impl<'s> Checker<'s> {
     /// `expected` only guides inference: of lambdas, array initialisers and type arguments.
-    pub(super) fn expr(&mut self, expr: &'s ast::Expr<'s>, expected: Option<&Type>) -> Expr {
+    pub(super) fn expr(&mut self, expr: &ast::Expr<'s>, expected: Option<&Type>) -> Expr {
         let span = expr.span;
         match &expr.kind {
             Syntax::Null => Expr::literal(Literal::Null, span),
@@ -33,7 +33,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Kept apart so that the frame of [`Self::expr`], which recursion repeats, stays small.
-    fn rarer_expr(&mut self, expr: &'s ast::Expr<'s>, expected: Option<&Type>) -> Expr {
+    fn rarer_expr(&mut self, expr: &ast::Expr<'s>, expected: Option<&Type>) -> Expr {
         let span = expr.span;
         match &expr.kind {
             Syntax::Cast(ty, operand) => {
@@ -59,11 +59,11 @@ impl<'s> Checker<'s> {
     }
 
     /// An expression that is not `void`.
-    pub(super) fn value(&mut self, expr: &'s ast::Expr<'s>) -> Expr {
+    pub(super) fn value(&mut self, expr: &ast::Expr<'s>) -> Expr {
         self.value_for(expr, None)
     }
 
-    pub(super) fn value_for(&mut self, expr: &'s ast::Expr<'s>, expected: Option<&Type>) -> Expr {
+    pub(super) fn value_for(&mut self, expr: &ast::Expr<'s>, expected: Option<&Type>) -> Expr {
         let value = self.expr(expr, expected);
         if value.ty != Type::Void {
             return value;
@@ -72,13 +72,13 @@ impl<'s> Checker<'s> {
     }
 
     /// An expression that is assigned, passed or returned as this type.
-    pub(super) fn expr_as(&mut self, expr: &'s ast::Expr<'s>, ty: &Type) -> Expr {
+    pub(super) fn expr_as(&mut self, expr: &ast::Expr<'s>, ty: &Type) -> Expr {
         let value = self.value_for(expr, Some(ty));
         self.coerce(value, ty)
     }
 
     /// A `boolean` expression, behind the guards that it needs. A binding alone is no test, and so holds.
-    pub(super) fn test(&mut self, expr: &'s ast::Expr<'s>) -> Expr {
+    pub(super) fn test(&mut self, expr: &ast::Expr<'s>) -> Expr {
         let outer = self.body.guards.len();
         let value = self.value(expr);
         let test = match expr.kind {
@@ -106,10 +106,10 @@ impl<'s> Checker<'s> {
         const LARGEST: usize = 500;
         let mut size = 0;
         operand.walk(&mut |_| size += 1);
-        if size <= LARGEST { operand.clone() } else { self.too_large_to_repeat(operand.span) }
-    }
-
-    pub(super) fn too_large_to_repeat(&mut self, span: Span) -> Expr {
+        if size <= LARGEST {
+            return operand.clone();
+        }
+        let span = operand.span;
         self.error("too-large", span, "this operand is too involved to be tested many times", "move it into a function")
     }
 
@@ -149,7 +149,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn conditional(&mut self, [test, yes, no]: &'s [ast::Expr<'s>; 3], expected: Option<&Type>, span: Span) -> Expr {
+    fn conditional(&mut self, [test, yes, no]: &[ast::Expr<'s>; 3], expected: Option<&Type>, span: Span) -> Expr {
         let (test, yes, no) = (self.test(test), self.value_for(yes, expected), self.value_for(no, expected));
         let narrower = |literal: &Expr, other: &Expr| other.ty.primitive().filter(|_| holds(&other.ty, literal));
         let ty = match narrower(&yes, &no).or_else(|| narrower(&no, &yes)) {
@@ -160,7 +160,7 @@ impl<'s> Checker<'s> {
         Expr::new(ExprKind::Conditional(test.into(), yes.into(), no.into()), ty, span)
     }
 
-    fn index(&mut self, target: &'s ast::Expr<'s>, key: &'s ast::Expr<'s>, span: Span) -> Expr {
+    fn index(&mut self, target: &ast::Expr<'s>, key: &ast::Expr<'s>, span: Span) -> Expr {
         let (target, key) = (self.value(target), self.value(key));
         self.element(target, key, span)
     }
@@ -177,7 +177,7 @@ impl<'s> Checker<'s> {
     }
 
     /// `a#B` holds only if `a` is a `B`.
-    fn inline_cast(&mut self, target: &'s ast::Expr<'s>, name: ast::Name<'s>, span: Span) -> Expr {
+    fn inline_cast(&mut self, target: &ast::Expr<'s>, name: ast::Name<'s>, span: Span) -> Expr {
         let (target, ty) = (self.value(target), self.named_type(name).boxed());
         let tested = self.repeat(&target);
         let guard = self.instance_of(tested, ty.clone(), span);
@@ -196,7 +196,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn grouped(&mut self, target: &'s ast::Expr<'s>, tests: &'s [ast::Expr<'s>], span: Span) -> Expr {
+    fn grouped(&mut self, target: &ast::Expr<'s>, tests: &[ast::Expr<'s>], span: Span) -> Expr {
         let target = self.value(target);
         let this = self.repeat(&target);
         all(self.within(this, |checker| tests.iter().map(|test| checker.test(test)).collect()), span)

@@ -14,7 +14,7 @@ use crate::value::Type;
 
 impl<'s> Checker<'s> {
     /// The lambda, and the type of what its body gives.
-    pub(super) fn lambda(&mut self, expr: &'s ast::Expr<'s>, expected: Option<&Type>) -> (Expr, Option<Type>) {
+    pub(super) fn lambda(&mut self, expr: &ast::Expr<'s>, expected: Option<&Type>) -> (Expr, Option<Type>) {
         let span = expr.span;
         let Some((ty, signature)) = expected.and_then(|ty| Some((ty, library::lambda_signature(ty)?))) else {
             if expected != Some(&Type::Error) {
@@ -38,7 +38,7 @@ impl<'s> Checker<'s> {
     fn lambda_body(
         &mut self,
         names: &[ast::Name<'s>],
-        written: &'s ast::Statement<'s>,
+        written: &ast::Statement<'s>,
         signature: &LambdaSignature,
         span: Span,
         out: &mut Vec<Statement>,
@@ -68,7 +68,7 @@ impl<'s> Checker<'s> {
 
     fn reference(
         &mut self,
-        target: &'s ast::Expr<'s>,
+        target: &ast::Expr<'s>,
         name: ast::Name<'s>,
         signature: &LambdaSignature,
         span: Span,
@@ -143,6 +143,6 @@ impl<'s> Checker<'s> {
     }
 }
 
-fn checked<'s>(values: Vec<Expr>) -> Vec<Operand<'s>> {
+fn checked<'a, 's>(values: Vec<Expr>) -> Vec<Operand<'a, 's>> {
     values.into_iter().map(Operand::Checked).collect()
 }

@@ -36,16 +36,18 @@ use self::body::Body;
 use self::constants::Calculator;
 use self::definitions::{File, Package};
 use super::{Expr, ExprKind, GlobalId, Literal, Program};
-use crate::diag::{Diagnostic, Severity, Sources, Span};
-use crate::syntax;
+use crate::diag::{Diagnostic, Severity, SourceId, Sources, Span};
+use crate::syntax::{Reader, Tokens};
 use crate::value::{FieldId, Type, TypeId};
 
 /// Reads and checks the sources as one rule base. The program is present if there is no error, and the diagnostics
 /// are in source order.
 pub(crate) fn check(sources: &Sources) -> (Option<Program>, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
-    let trees: Vec<_> = sources.iter().map(|(id, source)| syntax::parse(id, source, &mut diagnostics)).collect();
-    let mut checker = Checker::new(sources, diagnostics);
+    let tokens: Vec<_> = sources.iter().map(|(id, source)| (id, Tokens::of(id, source, &mut diagnostics))).collect();
+    let mut readers: Vec<_> = tokens.iter().map(|(id, tokens)| (*id, Reader::new(tokens))).collect();
+    let trees: Vec<_> = readers.iter_mut().map(|(_, reader)| reader.items(&mut diagnostics)).collect();
+    let mut checker = Checker::new(sources, readers.into_iter().collect(), diagnostics);
     let files: Vec<File<'_>> = trees.iter().map(|items| checker.open(items)).collect();
     let declared = checker.declare_types(&files);
     checker.define_signatures(&files);
@@ -53,7 +55,7 @@ pub(crate) fn check(sources: &Sources) -> (Option<Program>, Vec<Diagnostic>) {
     checker.bodies(&files);
 
     let Checker { program, mut diagnostics, .. } = checker;
-    // The conditions of a parent rule are checked again for each child.
+    // The conditions of a parent rule are read and checked again for each child.
     diagnostics.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
     diagnostics.dedup();
     let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
@@ -62,6 +64,7 @@ pub(crate) fn check(sources: &Sources) -> (Option<Program>, Vec<Diagnostic>) {
 
 struct Checker<'s> {
     sources: &'s Sources,
+    readers: HashMap<SourceId, Reader<'s>>,
     program: Program,
     diagnostics: Vec<Diagnostic>,
     packages: Vec<Package<'s>>,
@@ -80,9 +83,10 @@ struct Checker<'s> {
 }
 
 impl<'s> Checker<'s> {
-    fn new(sources: &'s Sources, diagnostics: Vec<Diagnostic>) -> Self {
+    fn new(sources: &'s Sources, readers: HashMap<SourceId, Reader<'s>>, diagnostics: Vec<Diagnostic>) -> Self {
         Self {
             sources,
+            readers,
             program: Program::default(),
             diagnostics,
             packages: Vec::new(),

@@ -19,7 +19,7 @@ pub(super) enum Meaning<'s> {
 }
 
 impl<'s> Checker<'s> {
-    pub(super) fn named_value(&mut self, expr: &'s ast::Expr<'s>, expected: Option<&Type>) -> Expr {
+    pub(super) fn named_value(&mut self, expr: &ast::Expr<'s>, expected: Option<&Type>) -> Expr {
         match self.meaning(expr, expected) {
             Meaning::Value(value) => value,
             Meaning::Unknown(first, _) => self.unknown_name(first),
@@ -31,7 +31,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    pub(super) fn meaning(&mut self, expr: &'s ast::Expr<'s>, expected: Option<&Type>) -> Meaning<'s> {
+    pub(super) fn meaning(&mut self, expr: &ast::Expr<'s>, expected: Option<&Type>) -> Meaning<'s> {
         let span = expr.span;
         match &expr.kind {
             ast::ExprKind::Name(text) => self.simple_name(ast::Name { text, span }),
@@ -48,7 +48,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Before a dot, a variable hides a field.
-    fn qualifier(&mut self, expr: &'s ast::Expr<'s>, expected: Option<&Type>) -> Meaning<'s> {
+    fn qualifier(&mut self, expr: &ast::Expr<'s>, expected: Option<&Type>) -> Meaning<'s> {
         match self.variable_named(expr) {
             Some(variable) => Meaning::Value(self.read(variable, expr.span)),
             None => self.meaning(expr, expected),
@@ -98,7 +98,7 @@ impl<'s> Checker<'s> {
     fn member(
         &mut self,
         target: Meaning<'s>,
-        member: &'s ast::Member<'s>,
+        member: &ast::Member<'s>,
         expected: Option<&Type>,
         span: Span,
     ) -> Meaning<'s> {
@@ -126,13 +126,7 @@ impl<'s> Checker<'s> {
         })
     }
 
-    fn instance_member(
-        &mut self,
-        target: Expr,
-        member: &'s ast::Member<'s>,
-        expected: Option<&Type>,
-        span: Span,
-    ) -> Expr {
+    fn instance_member(&mut self, target: Expr, member: &ast::Member<'s>, expected: Option<&Type>, span: Span) -> Expr {
         let name = member.name;
         if member.null_safe && target.ty.is_nullable() {
             let (tested, null) = (self.repeat(&target), Expr::literal(Literal::Null, span));
@@ -249,7 +243,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Checks operands that nothing will take, for the mistakes within them.
-    pub(super) fn discard(&mut self, operands: Vec<Operand<'s>>) {
+    pub(super) fn discard(&mut self, operands: Vec<Operand<'_, 's>>) {
         for operand in operands {
             self.settle(operand, Some(&Type::Error));
         }

@@ -9,11 +9,11 @@ use crate::syntax::ast::{self, Infix, Prefix};
 use crate::value::{Operator, Primitive, Type};
 
 impl<'s> Checker<'s> {
-    pub(super) fn chain(&mut self, first: &'s ast::Expr<'s>, links: &'s [ast::Link<'s>], span: Span) -> Expr {
+    pub(super) fn chain(&mut self, first: &ast::Expr<'s>, links: &[ast::Link<'s>], span: Span) -> Expr {
         match links[0].operator {
             operator @ (Infix::And | Infix::Or) => {
                 let operands = std::iter::once(first).chain(links.iter().map(|link| &link.operand));
-                let tests = operands.map(|operand| self.test(operand)).collect();
+                let tests = self.abbreviable(|this| operands.map(|operand| this.test(operand)).collect());
                 if operator == Infix::And { all(tests, span) } else { any(tests, span) }
             }
             Infix::Restrict => self.restricted(first, links),
@@ -22,7 +22,8 @@ impl<'s> Checker<'s> {
     }
 
     /// A long chain would make a deep tree, so after each run of operators its value so far goes into a variable.
-    fn left_fold(&mut self, first: &'s ast::Expr<'s>, links: &'s [ast::Link<'s>], span: Span) -> Expr {
+    fn left_fold(&mut self, first: &ast::Expr<'s>, links: &[ast::Link<'s>], span: Span) -> Expr {
+        let first_guard = self.body.guards.len();
         let (mut left, mut steps) = (self.value(first), Vec::new());
         for (place, link) in links.iter().enumerate() {
             if place > 0 && place % MAX_RUN == 0 && !matches!(left.kind, ExprKind::Concat(_) | ExprKind::Literal(_)) {
@@ -34,7 +35,7 @@ impl<'s> Checker<'s> {
                     let right = self.value(&link.operand);
                     self.arithmetic(operator, left, right, span)
                 }
-                _ => self.relation(left, first, link, span),
+                _ => self.relation(left, first_guard, link, span),
             };
         }
         sequence(steps, left, span)
@@ -68,7 +69,7 @@ impl<'s> Checker<'s> {
         self.error("type-mismatch", span, message, "cast or convert to a type that it takes")
     }
 
-    pub(super) fn prefix(&mut self, operator: Prefix, operand: &'s ast::Expr<'s>, span: Span) -> Expr {
+    pub(super) fn prefix(&mut self, operator: Prefix, operand: &ast::Expr<'s>, span: Span) -> Expr {
         match (operator, &operand.kind) {
             (Prefix::Not, _) => Expr { span, ..not(self.test(operand)) },
             (Prefix::Step(operator), _) => self.step(operator, operand, span),

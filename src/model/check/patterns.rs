@@ -13,7 +13,7 @@ impl<'s> Checker<'s> {
     pub(super) fn pattern(
         &mut self,
         binding: Option<ast::Binding<'s>>,
-        syntax: &'s ast::Pattern<'s>,
+        syntax: &ast::Pattern<'s>,
         mut ty: Type,
         span: Span,
         out: &mut Vec<Condition>,
@@ -49,7 +49,7 @@ impl<'s> Checker<'s> {
 
     fn source(
         &mut self,
-        syntax: &'s ast::Pattern<'s>,
+        syntax: &ast::Pattern<'s>,
         ty: &mut Type,
         span: Span,
         out: &mut Vec<Condition>,
@@ -68,7 +68,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn items(&mut self, source: &'s ast::Expr<'s>, ty: &Type, out: &mut Vec<Condition>) -> Expr {
+    fn items(&mut self, source: &ast::Expr<'s>, ty: &Type, out: &mut Vec<Condition>) -> Expr {
         let items = self.value(source);
         out.extend(self.body.guards.drain(..).map(Condition::Eval));
         let item = library::element_type(&items.ty).unwrap_or_else(|| items.ty.clone());
@@ -83,7 +83,7 @@ impl<'s> Checker<'s> {
         self.body.constraints.get_or_insert_default().push(constraint);
     }
 
-    fn constraint(&mut self, constraint: &'s ast::Expr<'s>) {
+    fn constraint(&mut self, constraint: &ast::Expr<'s>) {
         self.body.subject = None;
         let test = self.test(constraint);
         if test.kind != ExprKind::Literal(Literal::Bool(true)) {
@@ -99,7 +99,7 @@ impl<'s> Checker<'s> {
             .then_some(ast::Name { text, span: argument.span })
     }
 
-    fn positional(&mut self, this: VarId, arguments: &'s [ast::Expr<'s>]) {
+    fn positional(&mut self, this: VarId, arguments: &[ast::Expr<'s>]) {
         for (place, argument) in arguments.iter().enumerate() {
             let span = argument.span;
             let field = self.field_at(self.read(this, span), place);
@@ -148,7 +148,7 @@ impl<'s> Checker<'s> {
     }
 
     /// A binding within a constraint, which stands for the value that it binds.
-    pub(super) fn bound_value(&mut self, binding: ast::Binding<'s>, value: &'s ast::Expr<'s>) -> Expr {
+    pub(super) fn bound_value(&mut self, binding: ast::Binding<'s>, value: &ast::Expr<'s>) -> Expr {
         let (value, name) = (self.value(value), binding.name);
         if self.body.constraints.is_none() {
             self.introduce(name, Type::Error);

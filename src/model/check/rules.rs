@@ -9,7 +9,9 @@ use super::declarations::MOST_ANCESTORS;
 use super::definitions::File;
 use crate::diag::Diagnostic;
 use crate::model::{Annotation, Condition, Rule, Variable};
+use crate::syntax::Reader;
 use crate::syntax::ast::{self, Item};
+use crate::value::Type;
 
 impl<'s> Checker<'s> {
     pub(super) fn bodies(&mut self, files: &[File<'s>]) {
@@ -65,17 +67,20 @@ impl<'s> Checker<'s> {
         let header = &syntax.header;
         self.begin(Owner::Rule(header.name), Dialect::Condition);
         header.attributes.iter().for_each(|attribute| self.set(&mut settings, attribute));
-        let mut conditions = Vec::with_capacity(syntax.conditions.len());
+        let mut conditions = Vec::new();
         for rule in self.ancestors(syntax).into_iter().rev().chain([syntax]) {
-            rule.conditions.iter().for_each(|condition| self.condition(condition, &mut conditions));
+            let written = self.read_part(rule, Reader::conditions);
+            conditions.reserve_exact(written.len());
+            written.iter().for_each(|condition| self.condition(condition, &mut conditions));
         }
         let dialect = settings.dialect;
         let attributes = self.attributes(settings, &mut conditions);
 
         self.body.dialect = dialect;
-        let mut action = self.routine(&syntax.action, crate::value::Type::Void, syntax.action_span);
+        let written = self.read_part(syntax, Reader::action);
+        let mut action = self.routine(&written.statements, Type::Void, syntax.action_span);
         self.complete_changes(&mut action);
-        for (name, _) in &syntax.named_actions {
+        for (name, _) in &written.named {
             self.unsupported(name.span, "a named action", "write a rule that `extends` this one for each action");
         }
         let annotations = header.annotations.iter().map(|annotation| self.rule_annotation(annotation)).collect();
@@ -91,6 +96,15 @@ impl<'s> Checker<'s> {
             condition_span: syntax.condition_span,
             action_span: syntax.action_span,
         });
+    }
+
+    fn read_part<T>(
+        &mut self,
+        rule: &ast::Rule<'s>,
+        read: fn(&mut Reader<'s>, &ast::Rule<'s>, &mut Vec<Diagnostic>) -> T,
+    ) -> T {
+        let reader = self.readers.get_mut(&rule.span.source()).expect("every source has a reader");
+        read(reader, rule, &mut self.diagnostics)
     }
 
     /// The rules that this one extends, nearest first.

@@ -48,7 +48,7 @@ impl Flow<'_> {
 
 impl<'s> Checker<'s> {
     /// The body of a function, or an action.
-    pub(super) fn routine(&mut self, body: &'s [ast::Statement<'s>], returns: Type, span: Span) -> Vec<Statement> {
+    pub(super) fn routine(&mut self, body: &[ast::Statement<'s>], returns: Type, span: Span) -> Vec<Statement> {
         self.body.flow = Flow { returns, ..Flow::default() };
         let mut out = Vec::with_capacity(body.len());
         body.iter().for_each(|statement| self.statement(statement, &mut out));
@@ -63,14 +63,14 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn block(&mut self, statement: &'s ast::Statement<'s>) -> Vec<Statement> {
+    fn block(&mut self, statement: &ast::Statement<'s>) -> Vec<Statement> {
         let mut out = Vec::new();
         self.scoped(|this| this.statement(statement, &mut out));
         out
     }
 
     /// Appends the statements that one stands for.
-    pub(super) fn statement(&mut self, statement: &'s ast::Statement<'s>, out: &mut Vec<Statement>) {
+    pub(super) fn statement(&mut self, statement: &ast::Statement<'s>, out: &mut Vec<Statement>) {
         let span = statement.span;
         match &statement.kind {
             Syntax::Expr(expr) => self.expression_statement(expr, out),
@@ -94,7 +94,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn expression_statement(&mut self, expr: &'s ast::Expr<'s>, out: &mut Vec<Statement>) {
+    fn expression_statement(&mut self, expr: &ast::Expr<'s>, out: &mut Vec<Statement>) {
         if let Some(fact) = self.updated_fact(expr) {
             return out.push(self.update(fact, expr.span));
         }
@@ -108,7 +108,7 @@ impl<'s> Checker<'s> {
     }
 
     /// An expression whose value is dropped.
-    pub(super) fn effect(&mut self, expr: &'s ast::Expr<'s>) -> Expr {
+    pub(super) fn effect(&mut self, expr: &ast::Expr<'s>) -> Expr {
         let has_effect = match &expr.kind {
             ast::ExprKind::Postfix(operator, place) => return self.step(*operator, place, expr.span),
             ast::ExprKind::Member(member) => member.arguments.is_some(),
@@ -122,13 +122,13 @@ impl<'s> Checker<'s> {
         self.error("no-effect", expr.span, "this is not a statement", "assign it with `=`, or remove it")
     }
 
-    fn with(&mut self, subject: &'s ast::Expr<'s>, changes: &'s [ast::Expr<'s>], out: &mut Vec<Statement>) {
+    fn with(&mut self, subject: &ast::Expr<'s>, changes: &[ast::Expr<'s>], out: &mut Vec<Statement>) {
         let subject = self.value(subject);
         let (_, body) = self.changes(subject, changes, out);
         out.extend(body.into_iter().map(Statement::Expr));
     }
 
-    fn locals(&mut self, written: &ast::Type<'s>, declarators: &'s [ast::Declarator<'s>], out: &mut Vec<Statement>) {
+    fn locals(&mut self, written: &ast::Type<'s>, declarators: &[ast::Declarator<'s>], out: &mut Vec<Statement>) {
         if let ("var", [ast::Declarator { name, value: Some(value), .. }]) = (written.name.text, declarators) {
             return self.inferred_local(*name, value, out);
         }
@@ -144,7 +144,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn inferred_local(&mut self, name: ast::Name<'s>, value: &'s ast::Expr<'s>, out: &mut Vec<Statement>) {
+    fn inferred_local(&mut self, name: ast::Name<'s>, value: &ast::Expr<'s>, out: &mut Vec<Statement>) {
         let value = self.value(value);
         let variable = self.declare(name, if value.ty == Type::Null { Type::OBJECT } else { value.ty.clone() });
         out.push(self.initialise(variable, value));
@@ -157,9 +157,9 @@ impl<'s> Checker<'s> {
 
     fn branch(
         &mut self,
-        test: &'s ast::Expr<'s>,
-        yes: &'s ast::Statement<'s>,
-        no: Option<&'s ast::Statement<'s>>,
+        test: &ast::Expr<'s>,
+        yes: &ast::Statement<'s>,
+        no: Option<&ast::Statement<'s>>,
         out: &mut Vec<Statement>,
     ) {
         let (test, before) = (self.test(test), self.body.flow.reachable);
@@ -182,7 +182,7 @@ impl<'s> Checker<'s> {
         (checked, self.body.flow.exits.pop().is_some_and(|exit| exit.is_used))
     }
 
-    fn labelled(&mut self, label: &'s str, inner: &'s ast::Statement<'s>, out: &mut Vec<Statement>) {
+    fn labelled(&mut self, label: &'s str, inner: &ast::Statement<'s>, out: &mut Vec<Statement>) {
         if let Syntax::Loop(head, body) = &inner.kind {
             return self.repetition(Some(label), head, body, out);
         }
@@ -195,8 +195,8 @@ impl<'s> Checker<'s> {
     fn repetition(
         &mut self,
         label: Option<&'s str>,
-        head: &'s LoopHead<'s>,
-        body: &'s ast::Statement<'s>,
+        head: &LoopHead<'s>,
+        body: &ast::Statement<'s>,
         out: &mut Vec<Statement>,
     ) {
         let mut statement = self.loop_head(head, body.span, out);
@@ -213,7 +213,7 @@ impl<'s> Checker<'s> {
     }
 
     /// The loop, without what is written as its body.
-    fn loop_head(&mut self, head: &'s LoopHead<'s>, span: Span, out: &mut Vec<Statement>) -> Statement {
+    fn loop_head(&mut self, head: &LoopHead<'s>, span: Span, out: &mut Vec<Statement>) -> Statement {
         match head {
             LoopHead::TestFirst { start, test, step } => {
                 start.iter().for_each(|statement| self.statement(statement, out));
@@ -228,7 +228,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn for_each(&mut self, variable: &ast::Parameter<'s>, items: &'s ast::Expr<'s>) -> Statement {
+    fn for_each(&mut self, variable: &ast::Parameter<'s>, items: &ast::Expr<'s>) -> Statement {
         let (items, span) = (self.value(items), variable.name.span);
         let item = library::element_type(&items.ty).unwrap_or_else(|| {
             let message = format!("`for` cannot go through `{}`", self.show(&items.ty));
@@ -249,7 +249,7 @@ impl<'s> Checker<'s> {
         Statement::ForEach { element, items, body }
     }
 
-    fn switch(&mut self, subject: &'s ast::Expr<'s>, cases: &'s [ast::Case<'s>], out: &mut Vec<Statement>) {
+    fn switch(&mut self, subject: &ast::Expr<'s>, cases: &[ast::Case<'s>], out: &mut Vec<Statement>) {
         let subject = self.value(subject);
         let subject = match (&subject.ty, subject.ty.primitive()) {
             (Type::String | Type::Enum(_) | Type::Error, _) => subject,
@@ -263,7 +263,7 @@ impl<'s> Checker<'s> {
         };
         let before = self.body.flow.reachable;
         let (cases, is_left) = self.breakable(ExitKind::Switch, None, |this| {
-            let check = |case: &'s ast::Case<'s>| {
+            let check = |case: &ast::Case<'s>| {
                 let labels = case.labels.iter().map(|label| this.case_label(label, &subject.ty)).collect();
                 let mut body = Vec::new();
                 this.body.flow.reachable = before;
@@ -276,7 +276,7 @@ impl<'s> Checker<'s> {
         out.push(Statement::Switch { subject, cases });
     }
 
-    fn case_label(&mut self, label: &'s ast::Expr<'s>, ty: &Type) -> Expr {
+    fn case_label(&mut self, label: &ast::Expr<'s>, ty: &Type) -> Expr {
         match (&label.kind, ty) {
             (_, Type::Error) => super::invalid(label.span),
             (ast::ExprKind::Name(name), Type::Enum(id)) => {
@@ -305,7 +305,7 @@ impl<'s> Checker<'s> {
         distance
     }
 
-    pub(super) fn give(&mut self, value: Option<&'s ast::Expr<'s>>, span: Span, out: &mut Vec<Statement>) {
+    pub(super) fn give(&mut self, value: Option<&ast::Expr<'s>>, span: Span, out: &mut Vec<Statement>) {
         let returns = self.body.flow.returns.clone();
         match (value, &returns) {
             (None, Type::Void | Type::Error) => out.push(Statement::Return(None)),
@@ -333,7 +333,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Nothing can catch an exception, so it need only be its message.
-    fn throw(&mut self, exception: &'s ast::Expr<'s>, out: &mut Vec<Statement>) {
+    fn throw(&mut self, exception: &ast::Expr<'s>, out: &mut Vec<Statement>) {
         let span = exception.span;
         self.body.flow.reachable = false;
         let ast::ExprKind::New(ty, arguments) = &exception.kind else {

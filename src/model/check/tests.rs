@@ -62,7 +62,7 @@ fn a_field_meets_a_literal_of_its_own_type() {
 #[test]
 fn sugar_is_gone() {
     assert_eq!(constraints("age not in (1, 2)"), "Not(Any(Eq(v0.age, Int(1)), Eq(v0.age, Int(2))))");
-    assert_eq!(constraints("$a : getAge() > 1 && < 5"), "v1 = v0.age; All(Gt(v1, Int(1)), Lt(v0.age, Int(5)))");
+    assert_eq!(constraints("$a : getAge() > 1 && < 5"), "v1 = v0.age; All(Gt(v1, Int(1)), Lt(v1, Int(5)))");
     assert_eq!(constraints("3, $l;"), "Eq(v0.age, Int(3)); v1 = v0.level");
     assert_eq!(constraints("size.kilos > Size.SMALL.kilos"), "Gt(Select(v0.size, Int(1), Int(9)), Int(1))");
 }
@@ -72,6 +72,10 @@ fn a_guard_covers_only_its_own_comparison() {
     assert_eq!(
         constraints("home!.city != null || age == 1"),
         "Any(All(Ne(v0.home, Null), Ne(v0.home.city, Null)), Eq(v0.age, Int(1)))"
+    );
+    assert_eq!(
+        constraints("home!.city < \"b\" || == null"),
+        "Any(All(Ne(v0.home, Null), Lt(v0.home.city, String(\"b\"))), All(Ne(v0.home, Null), Eq(v0.home.city, Null)))"
     );
     assert_eq!(constraints("$f : home#Flat.floor"), "v1 = Flat(v0.home).floor; InstanceOf(v0.home)");
 }

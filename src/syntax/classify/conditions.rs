@@ -5,7 +5,7 @@ use super::expressions::Mode;
 use crate::syntax::ast::Infix;
 use crate::syntax::token::Kind;
 
-impl Classifier<'_, '_> {
+impl Classifier<'_> {
     /// The conditions of a rule or a query.
     pub(in crate::syntax) fn when(&mut self, end: usize) {
         self.mark(Kind::When);

@@ -12,7 +12,7 @@ pub(super) enum Mode {
     Code,
 }
 
-impl Classifier<'_, '_> {
+impl Classifier<'_> {
     pub(in crate::syntax) fn is_operator(word: &str) -> bool {
         word == "not" || word_operator(word).is_some()
     }

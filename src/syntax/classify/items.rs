@@ -24,7 +24,7 @@ pub(in crate::syntax) const ATTRIBUTES: [&str; 16] = [
     "direct",
 ];
 
-impl Classifier<'_, '_> {
+impl Classifier<'_> {
     /// `package`, `unit`, `import`, `global` or an attribute of the file.
     pub(in crate::syntax) fn line(&mut self, end: usize) {
         match self.word(0) {

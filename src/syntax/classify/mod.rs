@@ -18,8 +18,8 @@ use super::brackets::Brackets;
 use super::token::{Kind, Token, Tokens};
 use crate::diag::Diagnostic;
 
-pub(super) struct Classifier<'s, 't> {
-    tokens: &'t Tokens<'s>,
+pub(super) struct Classifier<'s> {
+    tokens: &'s Tokens<'s>,
     /// Whether a line's end may close a statement.
     pub(super) mvel: bool,
     brackets: Brackets,
@@ -30,8 +30,8 @@ pub(super) struct Classifier<'s, 't> {
     error: Option<Box<Diagnostic>>,
 }
 
-impl<'s, 't> Classifier<'s, 't> {
-    pub(super) fn new(tokens: &'t Tokens<'s>) -> Self {
+impl<'s> Classifier<'s> {
+    pub(super) fn new(tokens: &'s Tokens<'s>) -> Self {
         Self { tokens, mvel: false, brackets: Brackets::default(), at: 0, limit: 0, output: Vec::new(), error: None }
     }
 

@@ -3,7 +3,7 @@
 use super::Classifier;
 use crate::syntax::token::Kind;
 
-impl Classifier<'_, '_> {
+impl Classifier<'_> {
     /// An action, or the body of a function.
     pub(in crate::syntax) fn then(&mut self, end: usize) {
         self.mark(Kind::Then);

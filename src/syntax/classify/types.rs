@@ -6,7 +6,7 @@ use crate::syntax::token::Kind;
 /// Longer runs are not taken for type arguments. This bounds both their nesting and the cost of looking ahead.
 const LONGEST_ARGUMENTS: usize = 100;
 
-impl Classifier<'_, '_> {
+impl Classifier<'_> {
     /// Where the type that starts here ends, if these tokens could be one.
     pub(super) fn type_end(&self, start: usize) -> Option<usize> {
         if self.kind_at(start) != Kind::Name {

@@ -1,0 +1,102 @@
+//! Parses the parts of one file, each alone.
+//!
+//! A rule's conditions and action are parsed on request. The tree of one rule is then dropped before the next is built,
+//! so a file of many rules is read in little memory, and that in the cache.
+
+use std::ops::Range;
+
+use super::ast::{Action, Condition, Item, Name, Node, Rule, Statement};
+use super::builder::{Builder, Part};
+use super::classify::Classifier;
+use super::drl::PartParser;
+use super::outline;
+use super::token::{Kind, Tokens};
+use crate::diag::Diagnostic;
+
+pub(super) type Classify<'s> = fn(&mut Classifier<'s>, usize);
+
+/// What cannot be read is reported, and stands in the tree as an error node.
+pub(crate) struct Reader<'s> {
+    pub(super) tokens: &'s Tokens<'s>,
+    classifier: Classifier<'s>,
+    builder: Builder<'s>,
+}
+
+impl<'s> Reader<'s> {
+    pub(crate) fn new(tokens: &'s Tokens<'s>) -> Self {
+        Self { tokens, classifier: Classifier::new(tokens), builder: Builder::new(tokens.source, tokens.text) }
+    }
+
+    pub(crate) fn items(&mut self, diagnostics: &mut Vec<Diagnostic>) -> Vec<Item<'s>> {
+        outline::items(self, diagnostics)
+    }
+
+    /// The conditions of one of this file's rules.
+    pub(crate) fn conditions(&mut self, rule: &Rule<'s>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Condition<'s>> {
+        match rule.conditions.clone() {
+            Some(range) => self.condition_list(range, diagnostics),
+            None => vec![Node { kind: Default::default(), span: rule.condition_span }],
+        }
+    }
+
+    /// The action of one of this file's rules.
+    pub(crate) fn action(&mut self, rule: &Rule<'s>, diagnostics: &mut Vec<Diagnostic>) -> Action<'s> {
+        let (tokens, Range { start, mut end }) = (self.tokens, rule.action.clone());
+        let is_named = |&index: &usize| {
+            tokens.kind(index + 1) == Kind::OpenSquare
+                && tokens.word(index) == "then"
+                && tokens.kind(index + 3) == Kind::CloseSquare
+        };
+        let mut named = Vec::new();
+        for then in (start - 1..end).rev().filter(is_named) {
+            let name = Name { text: tokens.spelling(then + 2), span: tokens.span(then + 2) };
+            named.push((name, self.statements((then + 4).min(end)..end, rule.mvel, diagnostics)));
+            end = then;
+        }
+        named.reverse();
+        Action { statements: self.statements(start.min(end)..end, rule.mvel, diagnostics), named }
+    }
+
+    pub(super) fn condition_list(
+        &mut self,
+        range: Range<usize>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Vec<Condition<'s>> {
+        match self.parse(range.clone(), Classifier::when, diagnostics) {
+            Some(Part::Conditions(conditions)) => conditions,
+            _ => self.unreadable(range),
+        }
+    }
+
+    pub(super) fn statements(
+        &mut self,
+        range: Range<usize>,
+        mvel: bool,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Vec<Statement<'s>> {
+        self.classifier.mvel = mvel;
+        let part = self.parse(range.clone(), Classifier::then, diagnostics);
+        self.classifier.mvel = false;
+        match part {
+            Some(Part::Statements(statements)) => statements,
+            _ => self.unreadable(range),
+        }
+    }
+
+    fn unreadable<K: Default>(&self, range: Range<usize>) -> Vec<Node<K>> {
+        vec![Node { kind: K::default(), span: self.tokens.span_of(range) }]
+    }
+
+    pub(super) fn parse(
+        &mut self,
+        range: Range<usize>,
+        classify: Classify<'s>,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Option<Part<'s>> {
+        let tokens = self.classifier.run(range, classify).map_err(|error| diagnostics.push(*error)).ok()?;
+        let part = PartParser::new().parse(&mut self.builder, tokens.iter().copied());
+        let part = part.map_err(|error| self.builder.give_up(&error)).ok();
+        self.builder.finish_part(diagnostics);
+        part
+    }
+}

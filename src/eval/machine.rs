@@ -6,7 +6,7 @@ use super::Executable;
 use crate::library::Context;
 use crate::model::VarId;
 use crate::pattern::FieldMask;
-use crate::value::{Fault, Heap, Limit, Object, RecordId, TypeId, Value};
+use crate::value::{Fault, Heap, Limit, Maker, Object, RecordId, TypeId, Value};
 
 /// What an action asks of its session.
 #[derive(Debug)]
@@ -168,6 +168,16 @@ impl Machine {
             return Err(Fault::limit(Limit::Depth, format!("calls are nested {} deep", self.depth)));
         }
         Ok(())
+    }
+}
+
+impl Maker for Machine {
+    fn heap(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+
+    fn blank(&mut self, ty: TypeId) -> Result<RecordId, Fault> {
+        Machine::blank(self, ty)
     }
 }
 

@@ -33,6 +33,16 @@ pub(crate) struct Form {
     pub(crate) queries: Vec<QueryForm>,
 }
 
+impl Form {
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = (PatternId, &Pattern)> {
+        (0..).map(PatternId).zip(&self.patterns)
+    }
+
+    pub(crate) fn queries(&self) -> impl Iterator<Item = QueryFormId> + use<> {
+        (0..self.queries.len() as u32).map(QueryFormId)
+    }
+}
+
 impl Index<PatternId> for Form {
     type Output = Pattern;
 

@@ -218,7 +218,16 @@ impl<'a, 's> Lowering<'a, 's> {
                 elements.push(Element::Test(Expr::new(equal, Type::BOOLEAN, span)));
             }
         }
+        if self.reads.len() > self.most_slots() {
+            return Err(self.too_large("its calls repeat too many variables that have no value yet".into()));
+        }
         Ok(())
+    }
+
+    /// Each variable takes at most one slot, unless a call repeats it.
+    fn most_slots(&self) -> usize {
+        const REPEATS: usize = 16;
+        self.variables.len() + REPEATS
     }
 
     fn next_slot(&self) -> VarId {
@@ -256,18 +265,19 @@ impl<'a, 's> Lowering<'a, 's> {
         Ok(resolved)
     }
 
-    /// `temporaries` are the variables that the expression itself assigns. They get the slots past those in use.
+    /// `temporaries` are the variables that the expression itself assigns. They get slots past any that a match can
+    /// fill, because a binding takes its temporaries along to wherever it is read.
     fn substitute(&mut self, expr: &mut Expr, temporaries: &mut Vec<VarId>) -> Result<()> {
-        let first_free = self.reads.len();
+        let temporary = |variable: VarId| VarId(self.most_slots() as u32 + variable.0);
         if let ExprKind::Assign(Place::Var(variable), _) = &mut expr.kind {
             temporaries.push(*variable);
-            *variable = VarId((first_free + temporaries.iter().take_while(|own| *own != variable).count()) as u32);
+            *variable = temporary(*variable);
         }
         if let ExprKind::Var(variable) = expr.kind {
-            expr.kind = match (temporaries.iter().position(|own| *own == variable), &self.bindings[variable.index()]) {
-                (Some(place), _) => ExprKind::Var(VarId((first_free + place) as u32)),
-                (None, Some(value)) => value.kind.clone(),
-                (None, None) => return Err(self.unbound(variable, expr.span)),
+            expr.kind = match &self.bindings[variable.index()] {
+                _ if temporaries.contains(&variable) => ExprKind::Var(temporary(variable)),
+                Some(value) => value.kind.clone(),
+                None => return Err(self.unbound(variable, expr.span)),
             };
             let mut nodes = 0;
             expr.walk(&mut |_| nodes += 1);

@@ -104,6 +104,12 @@ fn keeps_order(from: &Type, to: &Type) -> bool {
 fn passing(all: &ValueSet, comparison: Comparison, literal: &Literal) -> Option<ValueSet> {
     let point = match (all.domain(), literal) {
         (_, Literal::Null) => return Some(all.compared_with_null(comparison)),
+        // From U+E000 on, the order of Java's UTF-16 is not that of the sets.
+        (Domain::Text, Literal::String(text))
+            if comparison > Comparison::Ne && text.chars().any(|c| c >= '\u{e000}') =>
+        {
+            return None;
+        }
         (Domain::Text, Literal::String(text)) => Scalar::Text(Arc::clone(text)),
         (Domain::Decimal, Literal::Decimal(decimal, _)) => Scalar::Decimal(Arc::new(Decimal(decimal.0.normalized()))),
         (Domain::Enum(_), Literal::Enum(_, place)) => Scalar::Rank((*place).into()),

@@ -6,8 +6,8 @@ use bigdecimal::BigDecimal;
 use num_traits::ToPrimitive;
 
 use super::{
-    Access, Class, DEEPEST, Data, Date, DateTime, Decimal, Fault, Heap, Object, Primitive, RecordId, Schema, Store,
-    Table, Type, TypeId, Value, decimal, decimals, hint, is_instance, order,
+    Access, Class, DEEPEST, Data, Date, DateTime, Decimal, Fault, FieldId, Heap, Object, Primitive, Record, RecordId,
+    Schema, Store, Table, Type, TypeId, Value, decimal, decimals, hint, is_instance, order,
 };
 
 /// What importing needs of a session.
@@ -27,6 +27,13 @@ pub(crate) fn import(maker: &mut dyn Maker, data: &Data, ty: &Type) -> Result<Va
     let heap = maker.heap();
     heap.ensure_room(if let Data::Text(text) = data { text.len() } else { 0 })?;
     scalar(heap, data, ty).ok_or_else(|| Fault::new(mismatch(heap.schema(), data, ty)))
+}
+
+/// Makes an instance of a declared type.
+pub(crate) fn import_record(maker: &mut dyn Maker, record: &Record) -> Result<Value, Fault> {
+    maker.heap().ensure_room(0)?;
+    let schema = Arc::clone(maker.heap().schema());
+    Importer { maker, schema: &schema }.record(record.fields(), schema.named(record.type_name())?, &Path::Root, 1)
 }
 
 /// Where a part lies in the data. It is spelt out only for an error.
@@ -89,11 +96,10 @@ impl Importer<'_> {
     fn record(&mut self, fields: &[(String, Data)], id: TypeId, path: &Path<'_>, depth: usize) -> Result<Value, Fault> {
         let declaration = &self.schema[id];
         let record = self.maker.blank(id)?;
+        let mut guess = FieldId(0);
         for (name, data) in fields {
-            let Some(field) = declaration.field(name) else {
-                let hint = hint(name, declaration.fields.iter().map(|field| field.name.as_str()));
-                return Err(path.fault(format!("{} has no field `{}`{hint}", declaration.name, name.escape_debug())));
-            };
+            let field = declaration.field_from(name, guess).map_err(|fault| path.fault(fault.message().into()))?;
+            guess = FieldId(field.0 + 1);
             let value = self.value(data, &declaration[field].ty, &Path::Field(path, name), depth)?;
             self.maker.heap().set_field(record, field, value);
         }

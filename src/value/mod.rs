@@ -38,7 +38,7 @@ pub use fault::Limit;
 pub(crate) use float::Digits;
 pub(crate) use hash_code::hash_code;
 pub(crate) use heap::{FactKey, Heap, ObjectId, RecordId};
-pub(crate) use import::{Maker, import};
+pub(crate) use import::{Maker, import, import_record};
 pub(crate) use object::{Access, Object, Part};
 pub(crate) use ordering::{compare, loose_hash, order};
 pub(crate) use schema::{Declaration, Field, FieldId, LIBRARY_ENUMS, Schema, Shape, TypeId, hint};

@@ -97,6 +97,16 @@ impl Declaration {
         self.fields.iter().position(|field| field.name == name).map(|index| FieldId(index as u32))
     }
 
+    /// The field that a user names. The search starts at `guess`, so that fields given in order cost one step each.
+    #[inline]
+    pub(crate) fn field_from(&self, name: &str, guess: FieldId) -> Result<FieldId, Fault> {
+        let mut ids = (guess.0..self.fields.len() as u32).chain(0..guess.0).map(FieldId);
+        ids.find(|&id| self[id].name == name).ok_or_else(|| {
+            let hint = hint(name, self.fields.iter().map(|field| field.name.as_str()));
+            Fault::new(format!("{} has no field `{}`{hint}", self.name, name.escape_debug()))
+        })
+    }
+
     pub(crate) fn field_ids(&self) -> impl Iterator<Item = FieldId> + use<> {
         (0..self.fields.len() as u32).map(FieldId)
     }

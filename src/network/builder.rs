@@ -1,0 +1,283 @@
+//! From sources to a network: rules, their shared prefixes, and queries.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use indexmap::{IndexMap, IndexSet};
+
+use super::nodes::{Layout, TooLarge, Workshop};
+use super::plan::Segment;
+use super::{
+    Alpha, BranchId, BranchPlan, GroupId, MemoryId, Network, NodeKind, RulePlan, SegmentId, Tuning, Variables,
+};
+use crate::diag::{Diagnostic, Sources, Span};
+use crate::eval::{Block, Compiler, Operand};
+use crate::model::{Effect, Expr, ExprKind, Program, Query, Rule, Salience, VarId};
+use crate::pattern::{self, Branch, Element, FieldMask, Form, Join, PatternId, QueryFormId};
+use crate::value::{Type, TypeId};
+
+impl Network {
+    /// Compiles a checked program. Fails only on what is too large, and on query parameters read before they are bound.
+    pub(crate) fn new(sources: Sources, program: Program, tuning: Tuning) -> Result<Self, Vec<Diagnostic>> {
+        let form = pattern::lower(&program)?;
+        let mut builder = Builder::new(&program, &form, tuning);
+        let rules = (0..program.rules.len()).map(|rule| builder.rule(rule)).collect::<Result<_, _>>()?;
+        let queries = form.queries().zip(&program.queries).map(|(id, query)| builder.query(id, query));
+        let queries = queries.collect::<Result<_, _>>()?;
+        let Builder { workshop, segments, branches, groups, unconditional, logical_types, .. } = builder;
+        let Workshop { mut compiler, memories, outlets, .. } = workshop;
+        let alpha = Alpha::new(&mut compiler, &program.schema, &form, outlets, tuning);
+        let executable = Arc::new(compiler.finish());
+        Ok(Self {
+            sources,
+            program,
+            form,
+            tuning,
+            executable,
+            alpha,
+            memories,
+            segments,
+            branches,
+            rules,
+            queries,
+            groups,
+            unconditional,
+            logical_types,
+        })
+    }
+}
+
+/// What two elements must agree on to share a node.
+///
+/// Sharing stops at the first quantifier, `accumulate` or call. Their results depend on when they are asked, so a
+/// shared one would let one rule change how often another fires.
+#[derive(PartialEq, Eq, Hash)]
+enum Step<'a> {
+    Match(Option<(&'a Expr, bool)>, PatternId, &'a [Join], &'a [Expr], &'a FieldMask),
+    Test(&'a Expr),
+}
+
+impl<'a> Step<'a> {
+    fn of(element: &'a Element) -> Option<Self> {
+        let (source, matcher) = match element {
+            Element::Fact(matcher) => (None, matcher),
+            Element::From { source, each, matcher } => (Some((source, *each)), matcher),
+            Element::Test(test) => return Some(Self::Test(test)),
+            _ => return None,
+        };
+        Some(Self::Match(source, matcher.pattern, &matcher.joins, &matcher.residue, &matcher.listens))
+    }
+}
+
+/// A trie of the branches' first elements, with how many branches pass through each node.
+#[derive(Default)]
+struct Prefixes<'a>(IndexMap<(Option<usize>, Step<'a>), usize, foldhash::fast::RandomState>);
+
+impl<'a> Prefixes<'a> {
+    fn add(&mut self, branch: &'a Branch) {
+        let mut parent = None;
+        for step in branch.elements.iter().map_while(Step::of) {
+            let entry = self.0.entry((parent, step));
+            parent = Some(entry.index());
+            *entry.or_default() += 1;
+        }
+    }
+
+    /// Where the branch parts from others: how many elements it has had by then, and the trie's node.
+    fn forks(&self, branch: &'a Branch) -> Vec<(usize, usize)> {
+        let mut path: Vec<(usize, usize)> = Vec::new();
+        for step in branch.elements.iter().map_while(Step::of) {
+            match self.0.get_full(&(path.last().map(|&(node, _)| node), step)) {
+                Some((node, _, &users)) if users > 1 => path.push((node, users)),
+                _ => break,
+            }
+        }
+        let parts = |place: &usize| path.get(place + 1).is_none_or(|next| next.1 < path[*place].1);
+        (0..path.len()).filter(parts).map(|place| (place + 1, path[place].0)).collect()
+    }
+}
+
+/// The state of a branch at the end of one of its segments.
+#[derive(Clone, Default)]
+struct Stem {
+    segment: Option<SegmentId>,
+    elements: usize,
+    width: u32,
+    required: Vec<(MemoryId, PatternId)>,
+}
+
+struct Builder<'a> {
+    program: &'a Program,
+    workshop: Workshop<'a>,
+    prefixes: Prefixes<'a>,
+    /// By the trie's node at which they end.
+    shared: HashMap<usize, Stem>,
+    segments: Vec<Segment>,
+    branches: Vec<BranchPlan>,
+    groups: IndexSet<String>,
+    activation_groups: IndexSet<&'a str>,
+    unconditional: Vec<BranchId>,
+    logical_types: Vec<bool>,
+}
+
+impl<'a> Builder<'a> {
+    fn new(program: &'a Program, form: &'a Form, tuning: Tuning) -> Self {
+        let mut prefixes = Prefixes::default();
+        let enabled = program.rules.iter().zip(&form.rules).filter(|(rule, _)| rule.attributes.enabled);
+        if tuning.shared_prefixes {
+            enabled.flat_map(|(_, form)| &form.branches).for_each(|branch| prefixes.add(branch));
+        }
+        Self {
+            program,
+            workshop: Workshop::new(Compiler::new(program), form, tuning),
+            prefixes,
+            shared: HashMap::new(),
+            segments: Vec::new(),
+            branches: Vec::new(),
+            groups: IndexSet::from(["MAIN".to_owned()]),
+            activation_groups: IndexSet::new(),
+            unconditional: Vec::new(),
+            logical_types: vec![false; program.schema.iter().count()],
+        }
+    }
+
+    fn rule(&mut self, index: usize) -> Result<RulePlan, Vec<Diagnostic>> {
+        let rule = &self.program.rules[index];
+        let attributes = &rule.attributes;
+        let (mut action_reads, mut salience_reads, mut logical) = (BTreeSet::new(), BTreeSet::new(), false);
+        for statement in &rule.action {
+            statement.walk_exprs(&mut |expr| {
+                action_reads.extend(variable(expr));
+                logical |= self.note_logical(expr);
+            });
+        }
+        let (salience, computed_salience) = match &attributes.salience {
+            Salience::Fixed(salience) => (*salience, None),
+            Salience::Computed(salience) => {
+                salience.walk(&mut |expr| salience_reads.extend(variable(expr)));
+                (0, Some(self.workshop.compiler.operand(salience)))
+            }
+        };
+        let first = self.branches.len() as u32;
+        for branch in self.workshop.form.rules[index].branches.iter().filter(|_| attributes.enabled) {
+            let variables = [&action_reads, &salience_reads].map(|reads| self.variables(rule, branch, reads));
+            self.branch(index, branch, variables).map_err(|TooLarge| too_large(rule.name_span))?;
+        }
+        let group = attributes.agenda_group.as_ref().map(|name| self.groups.insert_full(name.clone()).0);
+        Ok(RulePlan {
+            branches: first..self.branches.len() as u32,
+            action: self.workshop.compiler.block(&rule.action),
+            cost: Block::cost(&rule.action),
+            salience,
+            computed_salience,
+            group: group.map_or(GroupId::MAIN, |place| GroupId(place as u32)),
+            activation_group: attributes
+                .activation_group
+                .as_deref()
+                .map(|name| self.activation_groups.insert_full(name).0 as u32),
+            no_loop: attributes.no_loop,
+            lock_on_active: attributes.lock_on_active,
+            auto_focus: attributes.auto_focus,
+            logical,
+        })
+    }
+
+    /// If the expression is an `insertLogical`, notes the types that it may insert.
+    fn note_logical(&mut self, expr: &Expr) -> bool {
+        let ExprKind::Effect(Effect::InsertLogical, operands) = &expr.kind else { return false };
+        let schema = &self.program.schema;
+        for (id, ..) in schema.iter() {
+            self.logical_types[id.index()] |= operands.iter().any(|fact| match fact.ty {
+                Type::Record(declared) => schema.extends(id, declared),
+                _ => id == TypeId::WRAPPER || fact.ty == Type::OBJECT,
+            });
+        }
+        true
+    }
+
+    fn variables(&mut self, rule: &Rule, branch: &Branch, reads: &BTreeSet<VarId>) -> Variables {
+        let compile = |&variable: &VarId| match &branch.bindings[variable.index()] {
+            Some(value) => (variable, self.workshop.compiler.operand(value)),
+            // A local, or a binding of another branch. It must not show what an earlier firing left in the frame.
+            None => (variable, Operand::Constant(rule.variables[variable.index()].ty.zero())),
+        };
+        reads.iter().map(compile).collect()
+    }
+
+    fn branch(&mut self, rule: usize, branch: &'a Branch, variables: [Variables; 2]) -> Result<(), TooLarge> {
+        let id = BranchId(self.branches.len() as u32);
+        let mut stem = Stem::default();
+        for (end, node) in self.prefixes.forks(branch) {
+            if !self.shared.contains_key(&node) {
+                self.extend(&mut stem, &branch.elements[..end], None)?;
+                self.shared.insert(node, stem.clone());
+            }
+            stem.clone_from(&self.shared[&node]);
+        }
+        let leaf = self.extend(&mut stem, &branch.elements, Some(id))?;
+        stem.required.sort_by_cached_key(|&(_, pattern)| std::cmp::Reverse(self.selectivity(pattern)));
+        match stem.required.first() {
+            Some(&(memory, _)) => self.workshop.memories[memory.0 as usize].watchers.push(id),
+            None => self.unconditional.push(id),
+        }
+        let fact_slot =
+            |element: &Element| if let Element::Fact(matcher) = element { Some(matcher.slot) } else { None };
+        let [action_variables, salience_variables] = variables;
+        self.branches.push(BranchPlan {
+            rule,
+            leaf,
+            required: stem.required.iter().map(|&(memory, _)| memory).collect(),
+            action_variables,
+            salience_variables,
+            fact_slots: branch.elements.iter().filter_map(fact_slot).collect(),
+        });
+        Ok(())
+    }
+
+    /// Adds a segment for the elements that the stem has not had yet. It ends the branch, or else forks.
+    fn extend(
+        &mut self,
+        stem: &mut Stem,
+        elements: &[Element],
+        branch: Option<BranchId>,
+    ) -> Result<SegmentId, TooLarge> {
+        let mut layout = Layout::new(&mut self.workshop);
+        stem.width = layout.chain(&elements[stem.elements..], stem.width)?;
+        stem.elements = elements.len();
+        stem.required.append(&mut layout.required);
+        let nodes = layout.finish(if branch.is_some() { NodeKind::Match } else { NodeKind::Fork }, stem.width);
+        let id = SegmentId(self.segments.len() as u32);
+        self.segments.push(Segment { parent: stem.segment.replace(id), nodes, branch });
+        Ok(id)
+    }
+
+    /// A guess at how seldom a pattern has a fact. A sleeping branch watches the one that is likeliest to stay empty.
+    fn selectivity(&self, pattern: PatternId) -> usize {
+        let pattern = &self.workshop.form[pattern];
+        let is_point =
+            |set: &crate::sets::ValueSet| set.ranks().all(|ranks| ranks.start() == ranks.end()) && !set.has_null();
+        let of_block =
+            |block: &crate::sets::Block| block.sets().iter().map(|(_, set)| if is_point(set) { 3 } else { 1 }).sum();
+        pattern.region.blocks().iter().map(of_block).min().unwrap_or(usize::MAX / 2) + pattern.residue.len()
+    }
+
+    fn query(&mut self, id: QueryFormId, query: &Query) -> Result<SegmentId, Vec<Diagnostic>> {
+        let parameters = query.parameters as u32;
+        let mut layout = Layout::new(&mut self.workshop);
+        let arguments = (0..parameters).map(|slot| Operand::Slot(VarId(slot))).collect();
+        layout.call(id, arguments, &query.columns, parameters, false).map_err(|TooLarge| too_large(query.span))?;
+        let nodes = layout.finish(NodeKind::Rows, parameters + query.columns.len() as u32);
+        self.segments.push(Segment { parent: None, nodes, branch: None });
+        Ok(SegmentId(self.segments.len() as u32 - 1))
+    }
+}
+
+fn variable(expr: &Expr) -> Option<VarId> {
+    if let ExprKind::Var(variable) = expr.kind { Some(variable) } else { None }
+}
+
+fn too_large(span: Span) -> Vec<Diagnostic> {
+    let error = Diagnostic::error("too-large", span, "the conditions are too large, with the queries that they call");
+    vec![error.with_help("call fewer queries from within queries")]
+}

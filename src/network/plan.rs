@@ -1,0 +1,238 @@
+//! The plan, as data.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::{Alpha, Bounds, Key};
+use crate::diag::{Sources, Span};
+use crate::eval::{Block, Executable, Operand, Test};
+use crate::model::{AggregateKind, Program, VarId};
+use crate::pattern::{FieldMask, Form, PatternId};
+use crate::value::Type;
+
+macro_rules! plan_ids {
+    ($($(#[$doc:meta])* $id:ident => $list:ident: $item:ty;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub(crate) struct $id(pub(crate) u32);
+
+        impl Index<$id> for Network {
+            type Output = $item;
+
+            #[inline]
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.0 as usize]
+            }
+        }
+    )*};
+}
+
+plan_ids! {
+    MemoryId => memories: MemoryPlan;
+    SegmentId => segments: Segment;
+    /// Branches are numbered in load order.
+    BranchId => branches: BranchPlan;
+}
+
+/// An agenda group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct GroupId(pub(crate) u32);
+
+impl GroupId {
+    pub(crate) const MAIN: Self = Self(0);
+}
+
+/// The optimisations, which tests turn off to show that they change nothing but time.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tuning {
+    /// Dispatch through trees, rather than testing each pattern's sets in turn.
+    pub(crate) alpha_trees: bool,
+    pub(crate) join_indexes: bool,
+    /// The size from which a bucket is kept in order for inequalities.
+    pub(crate) order_from: u32,
+    pub(crate) shared_prefixes: bool,
+    /// Let a branch with an empty input drop its state.
+    pub(crate) sleeping: bool,
+    /// Collect garbage only once the heap has doubled, rather than at every chance.
+    pub(crate) rare_collection: bool,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self {
+            alpha_trees: true,
+            join_indexes: true,
+            order_from: 48,
+            shared_prefixes: true,
+            sleeping: true,
+            rare_collection: true,
+        }
+    }
+}
+
+/// A loaded rule base.
+pub(crate) struct Network {
+    pub(crate) sources: Sources,
+    pub(crate) program: Program,
+    pub(crate) form: Form,
+    pub(crate) tuning: Tuning,
+    pub(crate) executable: Arc<Executable>,
+    pub(crate) alpha: Alpha,
+    pub(crate) memories: Vec<MemoryPlan>,
+    pub(crate) segments: Vec<Segment>,
+    pub(crate) branches: Vec<BranchPlan>,
+    /// In the order of the program's rules.
+    pub(crate) rules: Vec<RulePlan>,
+    /// In the order of the program's queries. Each segment starts with the arguments in its slots.
+    pub(crate) queries: Vec<SegmentId>,
+    /// The names of the agenda groups, by [`GroupId`].
+    pub(crate) groups: IndexSet<String>,
+    /// The branches that need no fact at all, and so are awake from the start.
+    pub(crate) unconditional: Vec<BranchId>,
+    /// By type, whether a rule may insert it logically.
+    pub(crate) logical_types: Vec<bool>,
+}
+
+/// The facts that pass a pattern, in buckets by one key. Nodes that agree on all of this share the memory.
+pub(crate) struct MemoryPlan {
+    pub(crate) listens: FieldMask,
+    /// Whether facts that are no records may get in, which have to be taken out of their wrappers.
+    pub(crate) may_wrap: bool,
+    /// Over slot 0, as are the bounds.
+    pub(crate) key: Key,
+    pub(crate) bounds: Option<Bounds>,
+    /// Whether its facts block tuples in `not` and `exists`, rather than extend them.
+    pub(crate) blocks: bool,
+    /// The branches that sleep until it has a fact.
+    pub(crate) watchers: Vec<BranchId>,
+    /// The first place that uses it, to name in errors.
+    pub(crate) owner: Span,
+}
+
+/// A run of nodes. Tuples enter at the first, from the parent's `Fork`; without a parent, one empty tuple does.
+pub(crate) struct Segment {
+    pub(crate) parent: Option<SegmentId>,
+    pub(crate) nodes: Box<[Node]>,
+    /// The branch that ends here, unless it is shared or belongs to a query.
+    pub(crate) branch: Option<BranchId>,
+}
+
+/// Nodes name each other by their places in the segment. Bringing the lowest changed node up to date first makes each
+/// see its inputs settled, since only a recursive call leads back.
+pub(crate) struct Node {
+    pub(crate) kind: NodeKind,
+    /// Where the tuples that it passes go.
+    pub(crate) next: u32,
+    /// How many slots a tuple has filled on arrival. What the node adds goes into the slots from here on.
+    pub(crate) width: u32,
+}
+
+pub(crate) enum NodeKind {
+    /// Extends a tuple with each fact that fits.
+    Join(Input),
+    /// `not` or `exists` of one pattern: passes a tuple if whether some fact fits is as `wanted`.
+    Quantifier {
+        input: Input,
+        wanted: bool,
+    },
+    Test(Test),
+    From {
+        source: Operand,
+        each: bool,
+        filter: Filter,
+    },
+    /// Sends a tuple down each branch of a subnetwork, and to the node that gives the verdict.
+    Open {
+        starts: Box<[u32]>,
+        close: u32,
+    },
+    /// The end of a branch of a subnetwork, which reports to the tuple that opened it. `inputs` go to `accumulate`.
+    Sink {
+        open: u32,
+        inputs: Option<Box<[Operand]>>,
+    },
+    Close(Verdict),
+    /// Starts each branch of a query with the arguments in its slots.
+    Call {
+        arguments: Box<[Operand]>,
+        starts: Box<[u32]>,
+    },
+    /// The end of a branch of a query, which extends the calling tuple.
+    Answer {
+        outputs: Box<[Operand]>,
+    },
+    /// Hands tuples to the segments below that are awake.
+    Fork,
+    /// The end of a rule's branch.
+    Match,
+    /// The end of a query that the application asks.
+    Rows,
+}
+
+/// The memory that a node reads, and how a tuple picks from it.
+pub(crate) struct Input {
+    pub(crate) memory: MemoryId,
+    pub(crate) key: Key,
+    pub(crate) bounds: Option<Bounds>,
+    /// What the key does not settle. A quantifier with no tests only counts the facts in a bucket.
+    pub(crate) tests: Box<[Test]>,
+}
+
+/// A pattern on values that come from an expression.
+pub(crate) struct Filter {
+    pub(crate) pattern: PatternId,
+    pub(crate) tests: Box<[Test]>,
+}
+
+pub(crate) enum Verdict {
+    /// Passes the tuple if whether the subnetwork has a match is as wanted.
+    Exists {
+        wanted: bool,
+    },
+    Accumulate(Box<[(AggregateKind, Type)]>),
+}
+
+/// The variables that some code reads, and how to compute each from the slots of a match.
+pub(crate) type Variables = Box<[(VarId, Operand)]>;
+
+pub(crate) struct BranchPlan {
+    pub(crate) rule: usize,
+    pub(crate) leaf: SegmentId,
+    /// The memories without a fact in each of which it has no match. It watches the first.
+    pub(crate) required: Box<[MemoryId]>,
+    pub(crate) action_variables: Variables,
+    pub(crate) salience_variables: Variables,
+    /// The slots that hold the match's facts.
+    pub(crate) fact_slots: Box<[VarId]>,
+}
+
+pub(crate) struct RulePlan {
+    pub(crate) branches: std::ops::Range<u32>,
+    pub(crate) action: Block,
+    /// The fuel that one firing burns.
+    pub(crate) cost: u64,
+    pub(crate) salience: i32,
+    pub(crate) computed_salience: Option<Operand>,
+    pub(crate) group: GroupId,
+    pub(crate) activation_group: Option<u32>,
+    pub(crate) no_loop: bool,
+    pub(crate) lock_on_active: bool,
+    pub(crate) auto_focus: bool,
+    /// Whether its action may insert logical facts, so that its matches must outlive their firing.
+    pub(crate) logical: bool,
+}
+
+impl RulePlan {
+    /// Whether it is brought up to date after every change, rather than when the agenda reaches it. Netted changes
+    /// forget who made them and when, and these rules need to know.
+    pub(crate) fn is_eager(&self) -> bool {
+        self.no_loop
+            || self.lock_on_active
+            || self.auto_focus
+            || self.logical
+            || self.activation_group.is_some()
+            || self.computed_salience.is_some()
+    }
+}

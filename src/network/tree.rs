@@ -1,0 +1,261 @@
+//! A discrimination tree: finds the patterns whose sets hold a value, in about the logarithm of their number.
+//!
+//! Values are reduced to 64-bit *codes*. A level of the tree picks the path that best splits its blocks, and
+//! dispatches by hash if they name single codes, or else around a pivot. Blocks that are silent on the path, or lie on
+//! both sides of the pivot, go down one extra branch rather than being copied.
+
+use std::collections::BTreeMap;
+use std::ops::Bound;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::index::{coordinate, decimal_coordinate};
+use crate::eval::Compiler;
+use crate::pattern::PatternId;
+use crate::sets::{Block, Domain, Path, Scalar, ValueSet};
+use crate::value::{FieldId, Heap, Value};
+
+/// Testing this many blocks in turn costs about as much as one more level.
+const LEAF: usize = 6;
+const DEEPEST: usize = 64;
+/// A block that names more codes than this is not copied into that many hash branches.
+const MOST_COPIES: usize = 16;
+
+/// Ranges of codes, with both ends included.
+type Codes = SmallVec<[(i64, i64); 1]>;
+
+/// Strings go by their ids, since sets of them are mostly finite. Null and NaN have no code.
+#[inline(always)]
+fn code(heap: &Heap, value: Value) -> Option<i64> {
+    match value {
+        Value::Int(value) => Some(value.into()),
+        Value::Str(id) => Some(id.bits().into()),
+        _ => coordinate(heap, value),
+    }
+}
+
+/// A block's set at one path.
+struct Restriction<'a> {
+    path: &'a Path,
+    set: &'a ValueSet,
+    /// If every member has a code, these hold them all.
+    codes: Option<Codes>,
+    /// Whether every value with one of those codes is a member.
+    exact: bool,
+}
+
+impl<'a> Restriction<'a> {
+    fn new(compiler: &mut Compiler<'_>, path: &'a Path, set: &'a ValueSet) -> Self {
+        let decimal = |bound: Bound<&Scalar>, unbounded| match bound {
+            Bound::Included(Scalar::Decimal(end)) | Bound::Excluded(Scalar::Decimal(end)) => decimal_coordinate(&end.0),
+            _ => unbounded,
+        };
+        let text = |interval: (Bound<&Scalar>, Bound<&Scalar>)| match interval {
+            (Bound::Included(Scalar::Text(low)), Bound::Included(Scalar::Text(high))) if low == high => {
+                let Value::Str(id) = compiler.string(low) else { return None };
+                Some((id.bits().into(), id.bits().into()))
+            }
+            _ => None,
+        };
+        let mut codes = match set.domain() {
+            _ if set.has_null() || set.has_nan() => None,
+            Domain::Reference | Domain::DateTime => None,
+            Domain::Text => set.points().intervals().map(text).collect(),
+            Domain::Decimal => Some(
+                set.points().intervals().map(|(low, high)| (decimal(low, i64::MIN), decimal(high, i64::MAX))).collect(),
+            ),
+            _ => Some(set.ranks().map(|ranks| (*ranks.start() as i64, *ranks.end() as i64)).collect::<Codes>()),
+        };
+        if let Some(codes) = &mut codes {
+            codes.sort_unstable();
+            codes.dedup();
+        }
+        Self { path, set, exact: codes.is_some() && *set.domain() != Domain::Decimal, codes }
+    }
+
+    fn points(&self) -> Option<impl ExactSizeIterator<Item = i64>> {
+        let codes = self.codes.as_ref()?;
+        (codes.len() <= MOST_COPIES && codes.iter().all(|(low, high)| low == high))
+            .then(|| codes.iter().map(|code| code.0))
+    }
+
+    fn hull(&self) -> Option<(i64, i64)> {
+        let codes = self.codes.as_ref()?;
+        Some((codes.first()?.0, codes.last()?.1))
+    }
+
+    fn check(&self) -> Check {
+        match (self.path.0.as_slice(), self.codes.as_deref().filter(|_| self.exact)) {
+            (&[field], Some(&[(low, high)])) => Check::Range { field, low, high },
+            (&[field], Some(codes)) => Check::Ranges { field, codes: codes.into() },
+            _ => Check::Set(Box::new((self.path.clone(), self.set.clone()))),
+        }
+    }
+}
+
+/// A block on its way into the tree.
+struct Row<'a> {
+    pattern: PatternId,
+    restrictions: Vec<Restriction<'a>>,
+}
+
+impl<'a> Row<'a> {
+    fn at(&self, path: &Path) -> Option<&Restriction<'a>> {
+        self.restrictions.iter().find(|restriction| restriction.path == path)
+    }
+}
+
+enum Check {
+    Range { field: FieldId, low: i64, high: i64 },
+    Ranges { field: FieldId, codes: Box<[(i64, i64)]> },
+    Set(Box<(Path, ValueSet)>),
+}
+
+impl Check {
+    #[inline(always)]
+    fn holds(&self, heap: &Heap, subject: Value) -> bool {
+        match (self, subject) {
+            (&Self::Range { field, low, high }, Value::Record(record)) => {
+                code(heap, heap.field(record, field)).is_some_and(|code| low <= code && code <= high)
+            }
+            (Self::Ranges { field, codes }, Value::Record(record)) => code(heap, heap.field(record, *field))
+                .is_some_and(|code| {
+                    codes.get(codes.partition_point(|range| range.1 < code)).is_some_and(|r| r.0 <= code)
+                }),
+            (Self::Set(test), _) => test.0.read(heap, subject).is_some_and(|value| test.1.contains(heap, value)),
+            _ => false,
+        }
+    }
+}
+
+pub(super) struct Tree(Level);
+
+enum Level {
+    Leaf(Box<[(PatternId, SmallVec<[Check; 1]>)]>),
+    Hash { path: Path, branches: HashMap<i64, Level>, rest: Box<Level> },
+    Pivot { path: Path, pivot: i64, sides: Box<[Level; 2]>, rest: Box<Level> },
+}
+
+/// A way to split, by how many blocks it spares a typical value.
+struct Split<'a> {
+    spared: usize,
+    path: &'a Path,
+    pivot: Option<i64>,
+}
+
+impl Tree {
+    pub(super) fn new<'a>(compiler: &mut Compiler<'_>, blocks: impl Iterator<Item = (PatternId, &'a Block)>) -> Self {
+        let mut restrictions =
+            |block: &'a Block| block.sets().iter().map(|(p, set)| Restriction::new(compiler, p, set)).collect();
+        let rows: Vec<_> = blocks.map(|(pattern, block)| Row { pattern, restrictions: restrictions(block) }).collect();
+        Self(Level::new(rows.iter().collect(), &mut Vec::new(), 0))
+    }
+
+    /// Adds each pattern once for each of its blocks that holds the subject.
+    #[inline]
+    pub(super) fn search(&self, heap: &Heap, subject: Value, found: &mut Vec<PatternId>) {
+        self.0.search(heap, subject, found);
+    }
+}
+
+impl Level {
+    /// `hashed` are the paths whose codes the levels above have matched.
+    fn new<'a>(rows: Vec<&Row<'a>>, hashed: &mut Vec<&'a Path>, depth: usize) -> Self {
+        let split = (rows.len() > LEAF && depth < DEEPEST).then(|| best_split(&rows, hashed)).flatten();
+        let Some(Split { path, pivot, .. }) = split else {
+            let open = |restriction: &&Restriction<'_>| !(restriction.exact && hashed.contains(&restriction.path));
+            let checks = |row: &Row<'_>| row.restrictions.iter().filter(open).map(Restriction::check).collect();
+            return Self::Leaf(rows.into_iter().map(|row| (row.pattern, checks(row))).collect());
+        };
+        let mut rest = Vec::new();
+        if let Some(pivot) = pivot {
+            let mut sides = [Vec::new(), Vec::new()];
+            for row in rows {
+                match row.at(path).and_then(Restriction::hull) {
+                    Some((_, high)) if high < pivot => sides[0].push(row),
+                    Some((low, _)) if low >= pivot => sides[1].push(row),
+                    _ => rest.push(row),
+                }
+            }
+            let sides = Box::new(sides.map(|side| Self::new(side, hashed, depth + 1)));
+            return Self::Pivot { path: path.clone(), pivot, sides, rest: Self::new(rest, hashed, depth + 1).into() };
+        }
+        let mut by_code = BTreeMap::<_, Vec<_>>::new();
+        for row in rows {
+            match row.at(path).and_then(Restriction::points) {
+                Some(codes) => codes.for_each(|code| by_code.entry(code).or_default().push(row)),
+                None => rest.push(row),
+            }
+        }
+        hashed.push(path);
+        let branches = by_code.into_iter().map(|(code, rows)| (code, Self::new(rows, hashed, depth + 1))).collect();
+        hashed.pop();
+        Self::Hash { path: path.clone(), branches, rest: Self::new(rest, hashed, depth + 1).into() }
+    }
+
+    fn search(&self, heap: &Heap, subject: Value, found: &mut Vec<PatternId>) {
+        let code_at = |path: &Path| code(heap, path.read(heap, subject)?);
+        let mut level = self;
+        loop {
+            let (branch, rest) = match level {
+                Self::Leaf(rows) => {
+                    let passing =
+                        rows.iter().filter(|(_, checks)| checks.iter().all(|check| check.holds(heap, subject)));
+                    return passing.for_each(|(pattern, _)| found.push(*pattern));
+                }
+                Self::Hash { path, branches, rest } => (code_at(path).and_then(|code| branches.get(&code)), rest),
+                Self::Pivot { path, pivot, sides, rest } => {
+                    (code_at(path).map(|code| &sides[usize::from(code >= *pivot)]), rest)
+                }
+            };
+            if let Some(branch) = branch {
+                branch.search(heap, subject, found);
+            }
+            level = rest;
+        }
+    }
+}
+
+/// Judges by a sample, so that building costs n log n with a small factor.
+fn best_split<'a>(rows: &[&Row<'a>], hashed: &[&'a Path]) -> Option<Split<'a>> {
+    const SAMPLE: usize = 128;
+    let mut by_path = BTreeMap::<&Path, Vec<&Restriction<'_>>>::new();
+    for restriction in rows.iter().step_by(rows.len().div_ceil(SAMPLE)).flat_map(|row| &row.restrictions) {
+        if restriction.codes.is_some() && !hashed.contains(&restriction.path) {
+            by_path.entry(restriction.path).or_default().push(restriction);
+        }
+    }
+    // Copies multiply from level to level, so only the first hash may make them.
+    let may_copy = hashed.is_empty();
+    let splits = by_path.iter().flat_map(|(path, sets)| [pivot_split(path, sets), hash_split(path, sets, may_copy)]);
+    splits.flatten().filter(|split| split.spared >= 2).max_by_key(|split| split.spared)
+}
+
+fn hash_split<'a>(path: &'a Path, sets: &[&Restriction<'_>], may_copy: bool) -> Option<Split<'a>> {
+    let blocks = sets.iter().filter(|set| set.points().is_some()).count();
+    let mut codes: Vec<_> = sets.iter().filter_map(|set| set.points()).flatten().collect();
+    let copies = codes.len();
+    codes.sort_unstable();
+    codes.dedup();
+    // One more code stands for the values that no block names.
+    (may_copy || copies == blocks).then(|| Split { spared: blocks - copies / (codes.len() + 1), path, pivot: None })
+}
+
+fn pivot_split<'a>(path: &'a Path, sets: &[&Restriction<'_>]) -> Option<Split<'a>> {
+    let hulls = || sets.iter().filter_map(|set| set.hull());
+    // The ends of the domain say nothing of where the values are.
+    let bounded = |set: &Restriction<'_>, end: i64| {
+        set.set.domain().ranks().is_none_or(|(least, greatest)| least < end.into() && i128::from(end) < greatest)
+    };
+    let mut ends = Vec::new();
+    for (set, (low, high)) in sets.iter().zip(hulls()) {
+        ends.extend(bounded(set, low).then_some(low).filter(|&low| low > i64::MIN));
+        ends.extend(bounded(set, high).then(|| high.checked_add(1)).flatten());
+    }
+    let middle = ends.len().checked_sub(1)? / 2;
+    let pivot = *ends.select_nth_unstable(middle).1;
+    let (below, above) =
+        (hulls().filter(|hull| hull.1 < pivot).count(), hulls().filter(|hull| hull.0 >= pivot).count());
+    (below.max(above) < sets.len()).then_some(Split { spared: (below + above) / 2, path, pivot: Some(pivot) })
+}

@@ -1,0 +1,202 @@
+//! One session's parts, and the changes that an application or an action makes to working memory.
+
+use std::sync::Arc;
+
+use super::event::{Event, FactView, Listener};
+use super::facts::Facts;
+use super::graph::Graph;
+use super::propagate::{Culprit, Propagation, Workspace};
+use super::{Failure, Limits, RunError};
+use crate::eval::Machine;
+use crate::network::{GroupId, Network};
+use crate::pattern::FieldMask;
+use crate::value::{self, Data, FactKey, Fault, RecordId, Value};
+
+/// A session, in the engine's own terms. Making one allocates nothing that grows with the number of rules.
+pub(crate) struct Engine {
+    pub(crate) network: Arc<Network>,
+    pub(crate) state: State,
+}
+
+/// All that changes. It is apart from the network so that the one can be borrowed while the other is changed.
+pub(crate) struct State {
+    pub(crate) machine: Machine,
+    pub(crate) listener: Option<Listener>,
+    pub(super) limits: Limits,
+    pub(super) facts: Facts,
+    pub(super) graph: Graph,
+    pub(super) workspace: Workspace,
+    /// Whether the branches that need no fact have been woken.
+    pub(super) started: bool,
+    pub(super) halted: bool,
+    /// Whether the graph is half updated. It is set beforehand, so that a panic in host code leaves it set too.
+    pub(super) poisoned: bool,
+}
+
+impl Engine {
+    pub(crate) fn new(network: &Arc<Network>) -> Self {
+        let state = State {
+            machine: Machine::new(&network.executable),
+            listener: None,
+            limits: Limits::default(),
+            facts: Facts::default(),
+            graph: Graph::default(),
+            workspace: Workspace::default(),
+            started: false,
+            halted: false,
+            poisoned: false,
+        };
+        let mut engine = Self { network: Arc::clone(network), state };
+        engine.set_limits(Limits::default());
+        engine
+    }
+
+    pub(crate) fn set_limits(&mut self, limits: Limits) {
+        self.state.limits = limits;
+        self.state.workspace.memory_limit = limits.memory;
+        self.state.machine.heap.set_limit(limits.memory);
+    }
+
+    /// Forgets facts, globals and the agenda. Keeps the limits, the listener and the output.
+    pub(crate) fn reset(&mut self) {
+        let state = &mut self.state;
+        state.machine.reset();
+        (state.facts, state.graph, state.workspace) = Default::default();
+        (state.started, state.poisoned) = (false, false);
+        self.set_limits(self.state.limits);
+    }
+
+    /// Starts a call from the application. No value may be held across it, since it may collect garbage.
+    #[inline]
+    pub(crate) fn begin(&mut self) -> Result<(), RunError> {
+        /// An application that changes facts and never fires must not pile up changes without end.
+        const BACKLOG: usize = 1 << 16;
+        let state = &mut self.state;
+        if state.poisoned {
+            return Err(RunError::Poisoned);
+        }
+        state.machine.refuel(state.limits.fuel, state.limits.depth);
+        if state.facts.changes.len() > BACKLOG + 2 * state.facts.table.len() {
+            state.settle(&self.network, None)?;
+        }
+        state.collect_garbage(&self.network);
+        Ok(())
+    }
+
+    /// Makes a value a fact. If it is one already, gives its key.
+    #[inline]
+    pub(crate) fn insert(&mut self, value: Value) -> FactKey {
+        self.state.insert(&self.network, value)
+    }
+
+    /// Announces that fields of a fact have been written.
+    #[inline]
+    pub(crate) fn modify(&mut self, key: FactKey, fields: FieldMask) {
+        self.state.modify(key, fields);
+    }
+
+    /// Does nothing if the fact is gone.
+    #[inline]
+    pub(crate) fn delete(&mut self, key: FactKey) {
+        self.state.delete(key);
+    }
+
+    /// Gives an agenda group the focus, above any that the changes so far make take it.
+    pub(crate) fn focus(&mut self, group: GroupId) -> Result<(), RunError> {
+        self.state.settle(&self.network, None)?;
+        self.state.focus(group);
+        self.state.report_mishap(&self.network)
+    }
+
+    #[inline]
+    pub(crate) fn record(&self, key: FactKey) -> Option<RecordId> {
+        self.state.facts.table.get(key).map(|fact| fact.record)
+    }
+
+    pub(crate) fn fact_count(&self) -> usize {
+        self.state.facts.table.len()
+    }
+
+    /// The facts, in the order in which they were inserted.
+    pub(crate) fn facts(&self) -> impl ExactSizeIterator<Item = (FactKey, FactView<'_>)> {
+        let mut facts: Vec<_> = self.state.facts.table.iter().collect();
+        facts.sort_unstable_by_key(|(_, fact)| fact.born);
+        facts.into_iter().map(|(key, fact)| (key, FactView::new(&self.state.machine.heap, fact.record)))
+    }
+}
+
+impl State {
+    #[inline(always)]
+    pub(super) fn propagation<'a>(&'a mut self, network: &'a Network) -> Propagation<'a> {
+        Propagation { network, graph: &mut self.graph, machine: &mut self.machine, workspace: &mut self.workspace }
+    }
+
+    #[inline]
+    pub(super) fn insert(&mut self, network: &Network, value: Value) -> FactKey {
+        let (key, is_new) = self.facts.insert(&mut self.machine.heap, value, &network.logical_types);
+        if is_new {
+            self.tell(key, |fact| Event::Inserted(fact));
+        }
+        key
+    }
+
+    #[inline]
+    pub(super) fn modify(&mut self, key: FactKey, fields: FieldMask) {
+        self.facts.modify(&self.machine.heap, key, fields);
+        self.tell(key, |fact| Event::Modified(fact));
+    }
+
+    #[inline]
+    pub(super) fn delete(&mut self, key: FactKey) {
+        self.tell(key, |fact| Event::Deleted(fact));
+        self.facts.delete(&mut self.machine.heap, key);
+    }
+
+    #[inline(always)]
+    pub(super) fn tell(&mut self, key: FactKey, event: fn(FactView<'_>) -> Event<'_>) {
+        if let Some(listener) = &mut self.listener
+            && let Some(fact) = self.facts.table.get(key)
+        {
+            listener(&event(FactView::new(&self.machine.heap, fact.record)));
+        }
+    }
+
+    #[inline]
+    pub(super) fn collect_garbage(&mut self, network: &Network) {
+        let Machine { heap, globals, .. } = &mut self.machine;
+        if heap.wants_collection() || !network.tuning.rare_collection {
+            heap.collect(self.facts.roots().chain(self.graph.roots()).chain(globals.iter().copied()));
+        }
+    }
+
+    /// Puts a fault into the application's terms.
+    #[cold]
+    pub(super) fn error(&self, network: &Network, fault: &Fault, culprit: Culprit, values: &[Value]) -> RunError {
+        let program = &network.program;
+        let (rule, place) = match culprit {
+            Culprit::Nothing => (None, None),
+            Culprit::Branch(branch) => {
+                let rule = &program.rules[network[branch].rule];
+                (Some(&rule.name), Some(rule.name_span))
+            }
+            Culprit::At(span) => {
+                let rules = program.rules.iter().map(|rule| (&rule.name, rule.span));
+                let mut items = rules.chain(program.queries.iter().map(|query| (&query.name, query.span)));
+                (
+                    items.find(|(_, item)| item.source() == span.source() && item.to(span) == *item).map(|item| item.0),
+                    Some(span),
+                )
+            }
+        };
+        let heap = &self.machine.heap;
+        let export =
+            |&value: &Value| value::export(heap, value).unwrap_or_else(|_| Data::Text(value::class_name(heap, value)));
+        let failure = Failure {
+            message: fault.message().to_owned(),
+            rule: rule.cloned(),
+            facts: values.iter().map(export).collect(),
+            place: fault.span().or(place).map(|span| (span, network.sources.locate(span))),
+        };
+        RunError::stopped(fault, failure)
+    }
+}

@@ -1,0 +1,229 @@
+//! Choosing a match and firing it.
+
+use super::engine::State;
+use super::event::{Event, Firing};
+use super::graph::{Choice, Supported, TupleId};
+use super::propagate::{Admission, Culprit};
+use super::{Engine, RunError};
+use crate::eval::Request;
+use crate::network::{BranchId, GroupId, Network};
+use crate::value::{Fault, Limit, Value};
+
+/// How a call that fires rules ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// How many matches fired.
+    pub fired: u64,
+    /// Why no more did.
+    pub stop: Stop,
+}
+
+/// Why firing stopped without an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// No match is waiting in any group that has had the focus.
+    Exhausted,
+    /// As many matches have fired as were asked for.
+    Count,
+    /// An action called `drools.halt()`.
+    Halted,
+}
+
+/// Whether a match that fires is used up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Refraction {
+    On,
+    Off,
+}
+
+impl Engine {
+    /// Fires at most `most` matches. `fired` counts them, also if the call fails.
+    pub(crate) fn fire(&mut self, most: u64, fired: &mut u64) -> Result<Outcome, RunError> {
+        let (network, state, before) = (&*self.network, &mut self.state, *fired);
+        state.halted = false;
+        state.settle(network, None)?;
+        let stop = loop {
+            state.report_mishap(network)?;
+            if state.halted {
+                break Stop::Halted;
+            } else if *fired - before == most {
+                break Stop::Count;
+            }
+            state.collect_garbage(network);
+            let next = state.guarded(network, |state| state.next_match(network))?;
+            state.report_mishap(network)?;
+            let Some((tuple, branch)) = next else { break Stop::Exhausted };
+            state.propagation(network).fill(tuple);
+            state.check_limits(*fired - before).map_err(|fault| state.blame(network, &fault, branch))?;
+            *fired += 1;
+            state.fire_match(network, tuple, branch, Refraction::On)?;
+        };
+        Ok(Outcome { fired: *fired - before, stop })
+    }
+}
+
+impl State {
+    /// Reaches the best branches in turn, until one has a match.
+    #[inline(always)]
+    fn next_match(&mut self, network: &Network) -> Result<Option<(TupleId, BranchId)>, Fault> {
+        loop {
+            let (leaf, tuple) = match self.graph.agenda.best() {
+                Some(Choice::Match(tuple)) => (self.graph.nodes[self.graph.tuples[tuple].node].segment, Some(tuple)),
+                Some(Choice::Branch(leaf)) => {
+                    if let Some(branch) = self.dirty_branch(leaf) {
+                        self.propagation(network).reach(leaf, branch, Admission::Open)?;
+                        // Putting a branch to sleep or filing facts may have brought a better one onto the agenda.
+                        continue;
+                    }
+                    (leaf, self.graph.nodes[self.graph.segments[leaf].last].oldest)
+                }
+                None if self.graph.agenda.pop_focus() => continue,
+                None => return Ok(None),
+            };
+            let seat = self.graph.segments[leaf].seat.as_mut().expect("only branches are on the agenda");
+            match tuple {
+                Some(tuple) => {
+                    self.graph.agenda.active_since.get_or_insert(self.facts.clock);
+                    return Ok(Some((tuple, seat.branch)));
+                }
+                None => self.graph.agenda.dequeue(seat),
+            }
+        }
+    }
+
+    /// Stops a little short of the fuel and memory limits. A steady runaway then ends here, between two firings, and
+    /// not in the middle of matching, after which the session could not go on.
+    #[inline(always)]
+    fn check_limits(&mut self, fired: u64) -> Result<(), Fault> {
+        let limits = self.limits;
+        let outside_heap = self.graph.bytes() + self.facts.bytes();
+        self.machine.heap.set_limit(limits.memory.saturating_sub(outside_heap));
+        if fired >= limits.firings {
+            Err(Fault::limit(Limit::Firings, format!("rules are still firing after {fired} firings")))
+        } else if self.machine.fuel() < limits.fuel / 32 {
+            Err(Fault::limit(Limit::Fuel, format!("rules are still firing after nearly {} steps", limits.fuel)))
+        } else if outside_heap + self.machine.heap.bytes() > limits.memory - limits.memory / 32 {
+            Err(Fault::limit(Limit::Memory, format!("the session holds nearly {} bytes", limits.memory)))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The error for a fault of the match that is in the slots.
+    #[cold]
+    fn blame(&self, network: &Network, fault: &Fault, branch: BranchId) -> RunError {
+        let facts: Vec<_> = network[branch].fact_slots.iter().map(|&slot| self.machine.slot(slot)).collect();
+        self.error(network, fault, Culprit::Branch(branch), &facts)
+    }
+
+    /// Fires the match that is in the slots, and settles what its action has changed, even if that failed halfway.
+    #[inline(always)]
+    pub(super) fn fire_match(
+        &mut self,
+        network: &Network,
+        tuple: TupleId,
+        branch: BranchId,
+        refraction: Refraction,
+    ) -> Result<(), RunError> {
+        let (plan, rule) = (&network[branch], &network.rules[network[branch].rule]);
+        if let Some(listener) = &mut self.listener {
+            listener(&Event::Firing(Firing { network, branch: plan, machine: &self.machine }));
+        }
+        self.poisoned = true;
+        if refraction == Refraction::On {
+            self.graph.unfile(tuple);
+            self.graph.tuples[tuple].passing = false;
+        }
+        if let Some(group) = rule.activation_group {
+            self.cancel_waiting(group, tuple);
+        }
+        let result = self
+            .machine
+            .burn(rule.cost)
+            .and_then(|()| self.propagation(network).bind(&plan.action_variables))
+            .and_then(|()| self.machine.in_action(|machine| rule.action.run(machine)))
+            .map_err(|fault| self.blame(network, &fault, branch));
+        let supported = self.carry_out_requests(network);
+        if rule.logical {
+            self.replace_support(tuple, supported);
+        }
+        if refraction == Refraction::On {
+            self.graph.dismiss(tuple);
+        }
+        if result.is_err() {
+            // The action may have burnt all the fuel, and its changes must be settled all the same.
+            self.machine.refuel(self.limits.fuel, self.limits.depth);
+        }
+        self.settle(network, Some(branch)).and(result)
+    }
+
+    /// Cancels every match that waits in an activation group, but for the one that fires.
+    fn cancel_waiting(&mut self, activation_group: u32, firing: TupleId) {
+        while let Some(leaf) = self.graph.agenda.contenders(activation_group).pop() {
+            let segment = &mut self.graph.segments[leaf];
+            let last = segment.last;
+            if let Some(seat) = &mut segment.seat {
+                seat.contending = false;
+            }
+            let waiting: Vec<_> = self.graph.resting(last).filter(|&tuple| tuple != firing).collect();
+            waiting.into_iter().for_each(|tuple| self.graph.dismiss(tuple));
+        }
+    }
+
+    /// Returns the facts that the action has supported.
+    #[inline(always)]
+    fn carry_out_requests(&mut self, network: &Network) -> Supported {
+        let mut supported = Supported::new();
+        let mut requests = std::mem::take(&mut self.machine.requests);
+        for request in requests.drain(..) {
+            match request {
+                Request::Insert(value) => drop(self.insert(network, value)),
+                Request::InsertLogical(value) => {
+                    if let Some((key, is_new)) = self.facts.insert_logical(&mut self.machine.heap, value) {
+                        supported.push(key);
+                        if is_new {
+                            self.tell(key, |fact| Event::Inserted(fact));
+                        }
+                    }
+                }
+                Request::Modify(value, fields) => {
+                    if let Some(key) = self.facts.find(&self.machine.heap, value) {
+                        self.modify(key, fields);
+                    }
+                }
+                Request::Delete(value) => {
+                    if let Some(key) = self.facts.find(&self.machine.heap, value) {
+                        self.delete(key);
+                    }
+                }
+                Request::Focus(name) => self.focus_by_name(network, name),
+                Request::Halt => self.halted = true,
+            }
+        }
+        self.machine.requests = requests;
+        supported
+    }
+
+    /// A group without rules would lose the focus again at once.
+    fn focus_by_name(&mut self, network: &Network, name: Value) {
+        if let Value::Str(name) = name
+            && let Some(group) = network.groups.get_index_of(self.machine.heap.str(name))
+        {
+            self.focus(GroupId(group as u32));
+        }
+    }
+
+    /// A match that fires again keeps only the facts that it has supported again.
+    #[inline]
+    fn replace_support(&mut self, tuple: TupleId, supported: Supported) {
+        let graph = &mut self.graph;
+        if let Some(former) = graph.tuples[tuple].note() {
+            graph.unsupported.extend(std::mem::take(&mut graph.supports[former]));
+            graph.supports.free(former);
+        }
+        let support = (!supported.is_empty()).then(|| graph.supports.add(supported));
+        graph.tuples[tuple].set_note(support);
+    }
+}

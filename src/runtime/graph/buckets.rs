@@ -1,0 +1,237 @@
+//! Join indexes.
+//!
+//! A memory has one bucket for each key, which serves both sides of every join on it: the bucket lists the facts, and
+//! each node keeps its tuples in a *side* under the bucket's id. So filing costs one look-up, and unfiling none.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry as Slot;
+
+use super::ordered::{Ordered, Search};
+use super::{BucketId, EntryId, Graph, MemoryRef, NodeRef, Place, TupleId};
+use crate::network::Position;
+use crate::runtime::arena::{Arena, Id, Link};
+
+#[derive(Debug)]
+struct Bucket {
+    key: u64,
+    first: Option<EntryId>,
+    /// How many sides of it have tuples.
+    sides: u32,
+}
+
+#[derive(Default)]
+pub(in crate::runtime) struct Buckets {
+    arena: Arena<BucketId, Bucket>,
+    by_key: HashTable<BucketId>,
+    hasher: RandomState,
+    /// Unused buckets are left in place, since their keys tend to come back, and swept out at this size.
+    sweep_at: usize,
+    /// The last look-up. Runs of one key are common, and a join without equalities has no other.
+    last: Option<(u64, BucketId)>,
+    pub(in crate::runtime) ordered: Ordered<EntryId>,
+    /// The nodes that only count, and so must be told when a bucket loses its last fact.
+    counters: Vec<NodeRef>,
+}
+
+/// A node's tuples in one bucket.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::runtime) struct Side {
+    pub(in crate::runtime) first: Option<TupleId>,
+    /// For a node that counts, whether the bucket had a fact when these tuples were judged.
+    pub(in crate::runtime) occupied: bool,
+    /// Whether the bucket is among the node's `emptied`.
+    pub(in crate::runtime) noted: bool,
+}
+
+impl Buckets {
+    /// The bucket of a key, which is made if there is none. It lasts until [`Buckets::sweep`].
+    #[inline(always)]
+    pub(in crate::runtime) fn find(&mut self, key: u64) -> BucketId {
+        if let Some((_, bucket)) = self.last.filter(|&(last, _)| last == key) {
+            return bucket;
+        }
+        let Self { arena, by_key, hasher, .. } = self;
+        let bucket = match by_key.entry(
+            hasher.hash_one(key),
+            |&id| arena[id].key == key,
+            |&id| hasher.hash_one(arena[id].key),
+        ) {
+            Slot::Occupied(slot) => *slot.get(),
+            Slot::Vacant(slot) => *slot.insert(arena.add(Bucket { key, first: None, sides: 0 })).get(),
+        };
+        self.last = Some((key, bucket));
+        bucket
+    }
+
+    #[inline(always)]
+    pub(in crate::runtime) fn first(&self, bucket: BucketId) -> Option<EntryId> {
+        self.arena[bucket].first
+    }
+
+    /// Frees the unused buckets, if there may be many. Amortised, it costs a constant for each bucket made.
+    #[inline]
+    pub(in crate::runtime) fn sweep(&mut self) {
+        const FEW: usize = 512;
+        if self.arena.len() > self.sweep_at + FEW {
+            self.sweep_now();
+        }
+    }
+
+    #[cold]
+    fn sweep_now(&mut self) {
+        let is_used = |bucket: &Bucket| bucket.first.is_some() || bucket.sides > 0;
+        // Counting reads the arena in order, which is much quicker than going through the table.
+        if self.arena.slots().filter(|(_, bucket)| is_used(bucket)).count() * 3 < self.arena.len() * 2 {
+            self.last = None;
+            self.by_key.retain(|&mut id| {
+                let used = is_used(&self.arena[id]);
+                if !used {
+                    self.arena.free(id);
+                }
+                used
+            });
+        }
+        self.sweep_at = (2 * self.arena.len()).max(self.by_key.capacity() / 2);
+    }
+}
+
+/// The facts that a tuple may fit, one at a time.
+pub(in crate::runtime) enum Candidates {
+    All(Option<EntryId>),
+    Below(Search),
+}
+
+impl Graph {
+    /// Files an entry under its key. Returns its bucket.
+    #[inline(always)]
+    pub(in crate::runtime) fn join_bucket(&mut self, entry: EntryId, key: u64) -> BucketId {
+        let memory = self.entries[entry].memory;
+        if let Some(bucket) = self.entries[entry].bucket {
+            let buckets = &mut self.memories[memory].buckets;
+            if buckets.arena[bucket].key == key {
+                buckets.ordered.remove(bucket, entry);
+                return bucket;
+            }
+            self.leave_bucket(entry);
+        }
+        let buckets = &mut self.memories[memory].buckets;
+        let bucket = buckets.find(key);
+        let first = &mut buckets.arena[bucket].first;
+        *first = self.entries.push_front(*first, entry, |entry| &mut entry.in_bucket);
+        self.entries[entry].bucket = Some(bucket);
+        bucket
+    }
+
+    #[inline(always)]
+    pub(in crate::runtime) fn leave_bucket(&mut self, entry: EntryId) {
+        let Some(bucket) = self.entries[entry].bucket.take() else { return };
+        let memory = self.entries[entry].memory;
+        let buckets = &mut self.memories[memory].buckets;
+        self.entries.unlink(entry, |entry| &mut entry.in_bucket).mend(&mut buckets.arena[bucket].first);
+        buckets.ordered.remove(bucket, entry);
+        if buckets.arena[bucket].first.is_none() && buckets.arena[bucket].sides > 0 && !buckets.counters.is_empty() {
+            self.tell_counters(memory, bucket);
+        }
+    }
+
+    fn tell_counters(&mut self, memory: MemoryRef, bucket: BucketId) {
+        let mut counters = std::mem::take(&mut self.memories[memory].buckets.counters);
+        counters.retain(|&node| {
+            let state = &mut self.nodes[node];
+            state.counting = state.filed > 0;
+            if let Some(side) = state.sides.get_mut(bucket.place())
+                && side.first.is_some()
+                && !std::mem::replace(&mut side.noted, true)
+            {
+                state.emptied.push(bucket);
+                self.touch(node);
+            }
+            self.nodes[node].counting
+        });
+        self.memories[memory].buckets.counters = counters;
+    }
+
+    /// Has the node told of each bucket that loses its last fact.
+    #[inline]
+    pub(in crate::runtime) fn count_facts(&mut self, node: NodeRef, memory: MemoryRef) {
+        if !std::mem::replace(&mut self.nodes[node].counting, true) {
+            self.memories[memory].buckets.counters.push(node);
+        }
+    }
+
+    /// The bucket that an entry was last filed in. It has none if its key could not be computed.
+    #[inline(always)]
+    pub(in crate::runtime) fn bucket_of(&self, entry: EntryId) -> Option<BucketId> {
+        self.entries[entry].bucket
+    }
+
+    #[inline]
+    pub(in crate::runtime) fn bucket_entries(
+        &self,
+        memory: MemoryRef,
+        bucket: BucketId,
+    ) -> impl Iterator<Item = EntryId> {
+        std::iter::successors(self.memories[memory].buckets.first(bucket), |&entry| self.entries[entry].in_bucket.next)
+    }
+
+    /// Starts on the facts of a bucket: those at or below the position, if it has one and the bucket is in order.
+    #[inline(always)]
+    pub(in crate::runtime) fn candidates(
+        &self,
+        memory: MemoryRef,
+        bucket: BucketId,
+        at: Option<Position>,
+    ) -> Candidates {
+        let buckets = &self.memories[memory].buckets;
+        at.and_then(|at| buckets.ordered.search(bucket, at))
+            .map_or(Candidates::All(buckets.first(bucket)), Candidates::Below)
+    }
+
+    #[inline(always)]
+    pub(in crate::runtime) fn next_candidate(&self, memory: MemoryRef, candidates: &mut Candidates) -> Option<EntryId> {
+        match candidates {
+            Candidates::All(next) => next.inspect(|&entry| *next = self.entries[entry].in_bucket.next),
+            Candidates::Below(search) => self.memories[memory].buckets.ordered.next(search),
+        }
+    }
+
+    /// Files a loose tuple in its node's side of a bucket.
+    #[inline(always)]
+    pub(in crate::runtime) fn join_side(&mut self, id: TupleId, memory: MemoryRef, bucket: BucketId) -> &mut Side {
+        let node = &mut self.nodes[self.tuples[id].node];
+        if node.sides.len() <= bucket.place() {
+            node.sides.resize(bucket.place() + 1, Side::default());
+        }
+        let side = &mut node.sides[bucket.place()];
+        if side.first.is_none() {
+            self.memories[memory].buckets.arena[bucket].sides += 1;
+        }
+        side.first = self.tuples.push_front(side.first, id, |tuple| &mut tuple.list);
+        node.filed += 1;
+        self.tuples[id].place = Place::Bucket;
+        self.tuples[id].set_note(Some(bucket));
+        side
+    }
+
+    /// `link` is what the tuple had in the side's list.
+    #[inline(always)]
+    pub(super) fn leave_side(&mut self, node: NodeRef, bucket: BucketId, id: TupleId, link: Link<TupleId>) {
+        let node = &mut self.nodes[node];
+        let side = &mut node.sides[bucket.place()];
+        link.mend(&mut side.first);
+        node.filed -= 1;
+        node.ordered.remove(bucket, id);
+        if let (None, Some(memory)) = (side.first, node.memory) {
+            self.memories[memory].buckets.arena[bucket].sides -= 1;
+        }
+    }
+
+    #[inline(always)]
+    pub(in crate::runtime) fn side_tuples(&self, node: NodeRef, bucket: BucketId) -> impl Iterator<Item = TupleId> {
+        let first = self.nodes[node].sides.get(bucket.place()).and_then(|side| side.first);
+        std::iter::successors(first, |&id| self.tuples[id].list.next)
+    }
+}

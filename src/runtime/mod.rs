@@ -1,0 +1,31 @@
+//! A session's state: working memory, the tuples in the network's nodes, the agenda and truth maintenance.
+//!
+//! - [`graph`] holds the entries and tuples, and the operations on them that evaluate nothing. Removal is one of
+//!   those, so it happens at once and cannot fail.
+//! - [`propagate`] evaluates: it puts facts into memories, and brings a rule's nodes up to date when the agenda reaches
+//!   the rule. *A rule sees the net change since the agenda last reached it.*
+//! - [`Engine`] owns both, and runs the cycle of settling changes, choosing a match and firing it.
+//!
+//! This module knows nothing of syntax or of the verifier.
+
+mod arena;
+mod engine;
+mod error;
+mod event;
+mod facts;
+mod firing;
+mod graph;
+mod inspect;
+mod limits;
+#[cfg(test)]
+mod oracle;
+mod probe;
+mod propagate;
+mod settling;
+
+pub(crate) use engine::Engine;
+pub use error::{Failure, RunError};
+pub use event::{Event, FactView, Firing};
+pub use firing::{Outcome, Stop};
+pub use limits::Limits;
+pub(crate) use probe::Probe;

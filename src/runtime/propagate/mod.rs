@@ -1,0 +1,291 @@
+//! Evaluation: facts into memories, and tuples through nodes.
+//!
+//! A test that fails counts as false, and the first such failure is reported once the batch is done. Reaching a limit
+//! ends the batch at once, which leaves the graph half updated.
+
+mod alpha;
+mod join;
+mod quantifier;
+mod source;
+mod subnetwork;
+mod terminal;
+
+pub(super) use terminal::Admission;
+
+use super::arena::Id;
+use super::graph::{EntryId, Graph, NodeRef, SegmentRef, Source, TupleId};
+use crate::diag::Span;
+use crate::eval::{Machine, Test};
+use crate::model::VarId;
+use crate::network::{BranchId, Network, Node, NodeKind};
+use crate::pattern::PatternId;
+use crate::value::{Fault, FieldId, Heap, Limit, RecordId, TypeId, Value};
+
+/// A condition that could not be computed.
+pub(super) struct Mishap {
+    pub(super) fault: Fault,
+    pub(super) culprit: Culprit,
+    /// The values matched so far.
+    pub(super) values: Vec<Value>,
+}
+
+/// What was being evaluated.
+#[derive(Clone, Copy, Default)]
+pub(super) enum Culprit {
+    #[default]
+    Nothing,
+    Branch(BranchId),
+    /// Whatever is written here.
+    At(Span),
+}
+
+/// What evaluation keeps from one call to the next, mostly to spare allocations.
+#[derive(Default)]
+pub(super) struct Workspace {
+    pub(super) mishap: Option<Mishap>,
+    pub(super) culprit: Culprit,
+    pub(super) memory_limit: usize,
+    patterns: Vec<PatternId>,
+    tuples: Vec<TupleId>,
+    /// The children that a tuple or an entry had, by their other origin. Those left unclaimed no longer hold.
+    former: Vec<(usize, Option<TupleId>)>,
+    stamps: Vec<u64>,
+    batch: Vec<(TupleId, std::ops::Range<usize>)>,
+}
+
+pub(super) struct Propagation<'a> {
+    pub(super) network: &'a Network,
+    pub(super) graph: &'a mut Graph,
+    pub(super) machine: &'a mut Machine,
+    pub(super) workspace: &'a mut Workspace,
+}
+
+/// A node at work.
+#[derive(Clone, Copy)]
+struct Site {
+    node: NodeRef,
+    next: NodeRef,
+    /// The first node of its segment.
+    first: NodeRef,
+    /// The first slot that it fills.
+    slot: VarId,
+}
+
+impl Site {
+    fn sibling(self, place: u32) -> NodeRef {
+        NodeRef::at(self.first.place() + place as usize)
+    }
+}
+
+/// The value that a fact stands for.
+#[inline(always)]
+pub(super) fn unwrapped(heap: &Heap, record: RecordId) -> Value {
+    if heap.type_of(record) == TypeId::WRAPPER { heap.field(record, FieldId(0)) } else { Value::Record(record) }
+}
+
+impl<'a> Propagation<'a> {
+    /// Brings a branch up to date, or puts it to sleep. Returns whether it has queued a new match.
+    #[inline]
+    pub(super) fn reach(&mut self, leaf: SegmentRef, branch: BranchId, admission: Admission) -> Result<bool, Fault> {
+        self.workspace.culprit = Culprit::Branch(branch);
+        let starved = self.network[branch].required.iter().any(|&memory| self.graph.is_empty(memory));
+        if starved && self.network.tuning.sleeping && self.is_cheap_to_rebuild(leaf) {
+            self.graph.sleep(leaf);
+            self.graph.wake_if_ready(self.network, branch);
+            return Ok(false);
+        }
+        let fuel = self.machine.fuel();
+        self.evaluate(leaf)?;
+        let queued = self.queue_matches(leaf, branch, admission)?;
+        if starved {
+            self.graph.segments[leaf].wasted += fuel - self.machine.fuel();
+        }
+        Ok(queued)
+    }
+
+    /// Dropping a large join because one small input comes and goes would cost its whole size each time. So a starved
+    /// branch stays awake until that has cost it as much as its tuples did, which at worst doubles the work.
+    fn is_cheap_to_rebuild(&self, leaf: SegmentRef) -> bool {
+        const TRIFLE: u64 = 64;
+        let segments = &self.graph.segments;
+        let path = std::iter::successors(Some(leaf), |&segment| segments[segment].parent);
+        path.map(|segment| segments[segment].invested).sum::<u64>() <= TRIFLE + 2 * segments[leaf].wasted
+    }
+
+    /// Brings a segment and those above it up to date. Matches are left staged at its last node.
+    pub(super) fn evaluate(&mut self, segment: SegmentRef) -> Result<(), Fault> {
+        const COST_OF_A_VISIT: u64 = 4;
+        if let Some(parent) = self.graph.segments[segment].parent.filter(|&parent| self.graph.segments[parent].dirty) {
+            self.evaluate(parent)?;
+        }
+        let fuel = self.machine.fuel();
+        self.machine.burn(COST_OF_A_VISIT)?;
+        let (first, nodes) =
+            (self.graph.segments[segment].first, &self.network[self.graph.segments[segment].plan].nodes);
+        loop {
+            let place = self.graph.segments[segment].clean_until;
+            let Some(plan) = nodes.get(place.wrapping_sub(first.place())) else { break };
+            self.graph.segments[segment].clean_until = place + 1;
+            let node = NodeRef::at(place);
+            if std::mem::take(&mut self.graph.nodes[node].dirty) {
+                let next = NodeRef::at(first.place() + plan.next as usize);
+                self.visit(plan, Site { node, next, first, slot: VarId(plan.width) })?;
+            }
+        }
+        let state = &mut self.graph.segments[segment];
+        (state.dirty, state.clean_until) = (false, usize::MAX);
+        state.invested += fuel - self.machine.fuel();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, plan: &'a Node, site: Site) -> Result<(), Fault> {
+        match &plan.kind {
+            NodeKind::Join(input) => self.join(site, input),
+            NodeKind::Quantifier { input, wanted } if input.tests.is_empty() => self.count(site, input, *wanted),
+            NodeKind::Quantifier { input, wanted } => self.find_blockers(site, input, *wanted),
+            NodeKind::Test(test) => self.each_staged(site, |this, tuple| {
+                this.fill(tuple);
+                let passes = this.passes(std::slice::from_ref(test), site.slot.0)?;
+                this.judge(site, tuple, passes);
+                Ok(())
+            }),
+            NodeKind::From { source, each, filter } => {
+                self.each_staged(site, |this, tuple| this.from(site, tuple, source, *each, filter))
+            }
+            NodeKind::Open { starts, close } => self.each_staged(site, |this, tuple| {
+                this.open(site, tuple, starts, *close);
+                Ok(())
+            }),
+            NodeKind::Sink { open, inputs } => self.sink(site, *open, inputs.as_deref()),
+            NodeKind::Close(verdict) => self.each_staged(site, |this, tuple| this.close(site, tuple, verdict)),
+            NodeKind::Call { arguments, starts } => {
+                self.each_staged(site, |this, tuple| this.call(site, tuple, arguments, starts))
+            }
+            NodeKind::Answer { outputs } => self.each_staged(site, |this, tuple| this.answer(site, tuple, outputs)),
+            NodeKind::Fork => self.each_staged(site, |this, tuple| {
+                this.fork(site, tuple);
+                Ok(())
+            }),
+            NodeKind::Match | NodeKind::Rows => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    fn each_staged(
+        &mut self,
+        site: Site,
+        mut handle: impl FnMut(&mut Self, TupleId) -> Result<(), Fault>,
+    ) -> Result<(), Fault> {
+        while let Some(tuple) = self.graph.unstage(site.node) {
+            handle(self, tuple)?;
+            self.account(1)?;
+        }
+        Ok(())
+    }
+
+    /// Charges for work, and checks the memory limit now and then: a cross product can exhaust it with no firing.
+    #[inline(always)]
+    fn account(&mut self, steps: u64) -> Result<(), Fault> {
+        const STEPS_BETWEEN_CHECKS: u64 = 1024;
+        let checks = self.machine.fuel() / STEPS_BETWEEN_CHECKS;
+        self.machine.burn(steps)?;
+        if self.machine.fuel() / STEPS_BETWEEN_CHECKS == checks { Ok(()) } else { self.check_memory() }
+    }
+
+    fn check_memory(&self) -> Result<(), Fault> {
+        let limit = self.workspace.memory_limit;
+        if self.graph.bytes() + self.machine.heap.bytes() > limit {
+            return Err(Fault::limit(Limit::Memory, format!("the session needs more than {limit} bytes")));
+        }
+        Ok(())
+    }
+
+    /// Puts a tuple's values into their slots.
+    #[inline(always)]
+    pub(super) fn fill(&mut self, tuple: TupleId) {
+        let graph = &*self.graph;
+        let mut next = Some(tuple);
+        while let Some(id) = next {
+            let tuple = &graph.tuples[id];
+            next = tuple.parent;
+            match tuple.source() {
+                Source::Nothing => {}
+                Source::Entry(entry) => {
+                    let value = unwrapped(&self.machine.heap, graph.entries[entry].record);
+                    self.machine.set_slot(VarId(graph.nodes[tuple.node].slot), value);
+                }
+                Source::Row(row) => {
+                    let row = &graph.rows[row];
+                    for (slot, &value) in (graph.nodes[tuple.node].slot..).zip(&row.values) {
+                        self.machine.set_slot(VarId(slot), value);
+                    }
+                    next = row.owner.or(next).filter(|_| !row.starts_frame);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn put(&mut self, slot: VarId, entry: EntryId) {
+        let value = unwrapped(&self.machine.heap, self.graph.entries[entry].record);
+        self.machine.set_slot(slot, value);
+    }
+
+    /// Runs tests over the first `width` slots.
+    #[inline(always)]
+    fn passes(&mut self, tests: &[Test], width: u32) -> Result<bool, Fault> {
+        let result = Test::all_are(true, tests, self.machine);
+        Ok(self.tolerate(result, width)? == Some(true))
+    }
+
+    /// Passes a limit on, and notes any other failure.
+    #[inline(always)]
+    fn tolerate<T>(&mut self, result: Result<T, Fault>, width: u32) -> Result<Option<T>, Fault> {
+        result.map(Some).or_else(|fault| self.note_mishap(fault, width).map(|()| None))
+    }
+
+    #[cold]
+    fn note_mishap(&mut self, fault: Fault, width: u32) -> Result<(), Fault> {
+        if fault.reached().is_some() {
+            return Err(fault);
+        }
+        if self.workspace.mishap.is_none() {
+            let values = (0..width).map(|slot| self.machine.slot(VarId(slot))).collect();
+            self.workspace.mishap = Some(Mishap { fault, culprit: self.workspace.culprit, values });
+        }
+        Ok(())
+    }
+
+    /// Passes a tuple on or holds it back. One that passed before goes on again only if it has changed.
+    #[inline(always)]
+    fn judge(&mut self, site: Site, id: TupleId, passes: bool) {
+        let tuple = &mut self.graph.tuples[id];
+        let is_news = std::mem::take(&mut tuple.changed) | !std::mem::replace(&mut tuple.passing, passes);
+        match (passes, tuple.first_child) {
+            (false, Some(child)) => self.graph.remove(child),
+            (true, Some(child)) if is_news => self.graph.update(child),
+            (true, None) if is_news => drop(self.graph.create(site.next, Some(id), Source::Nothing)),
+            _ => {}
+        }
+    }
+
+    fn fork(&mut self, site: Site, tuple: TupleId) {
+        let graph = &mut *self.graph;
+        graph.rest(tuple);
+        let mut next = graph.tuples[tuple].first_child;
+        while let Some(child) = next {
+            graph.update(child);
+            let segment = graph.nodes[graph.tuples[child].node].segment;
+            graph.segments[segment].served = true;
+            next = graph.tuples[child].siblings.next;
+        }
+        let segment = graph.nodes[site.node].segment;
+        for place in 0..graph.segments[segment].children.len() {
+            let child = graph.segments[segment].children[place];
+            if !std::mem::take(&mut graph.segments[child].served) {
+                graph.create(graph.segments[child].first, Some(tuple), Source::Nothing);
+            }
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Between two firings: changes go into the memories, the eager rules catch up, and facts without support go.
+
+use super::RunError;
+use super::engine::State;
+use super::facts::Change;
+use super::graph::{SegmentRef, Stamp};
+use super::propagate::Admission;
+use crate::network::{BranchId, GroupId, Network};
+use crate::value::Fault;
+
+impl State {
+    /// `origin` is the branch whose action made the changes.
+    #[inline]
+    pub(super) fn settle(&mut self, network: &Network, origin: Option<BranchId>) -> Result<(), RunError> {
+        self.guarded(network, |state| {
+            if !std::mem::replace(&mut state.started, true) {
+                network.unconditional.iter().for_each(|&branch| state.graph.wake_if_ready(network, branch));
+            }
+            loop {
+                state.apply_changes(network)?;
+                state.graph.wake_sleepers(network);
+                state.reach_eager_branches(network, origin)?;
+                if state.graph.unsupported.is_empty() {
+                    return Ok(());
+                }
+                // One round at a time, so that a long chain of conclusions needs no recursion.
+                while let Some(key) = state.graph.unsupported.pop() {
+                    if state.facts.withdraw_support(key) {
+                        state.delete(key);
+                    }
+                }
+            }
+        })
+    }
+
+    /// Runs work that leaves the graph half updated unless it succeeds.
+    #[inline(always)]
+    pub(super) fn guarded<T>(
+        &mut self,
+        network: &Network,
+        work: impl FnOnce(&mut Self) -> Result<T, Fault>,
+    ) -> Result<T, RunError> {
+        self.poisoned = true;
+        let result = work(self).map_err(|fault| self.error(network, &fault, self.workspace.culprit, &[]))?;
+        self.poisoned = false;
+        Ok(result)
+    }
+
+    /// Fails if a condition has failed since this was last asked.
+    #[inline(always)]
+    pub(super) fn report_mishap(&mut self, network: &Network) -> Result<(), RunError> {
+        match self.workspace.mishap.take() {
+            Some(mishap) => Err(self.error(network, &mishap.fault, mishap.culprit, &mishap.values)),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn apply_changes(&mut self, network: &Network) -> Result<(), Fault> {
+        let mut changes = std::mem::take(&mut self.facts.changes);
+        for change in changes.drain(..) {
+            match change {
+                Change::Insert(key) => {
+                    let Some(fact) = self.facts.table.get(key) else { continue };
+                    let record = fact.record;
+                    self.graph.clock = fact.born;
+                    self.facts.table[key].first_entry = self.propagation(network).insert(record)?;
+                }
+                Change::Modify(key, stamp, fields) => {
+                    let Some(fact) = self.facts.table.get(key) else { continue };
+                    let (record, first) = (fact.record, fact.first_entry);
+                    self.graph.clock = stamp;
+                    self.facts.table[key].first_entry = self.propagation(network).modify(record, first, &fields)?;
+                }
+                Change::Delete(_, mut next) => {
+                    while let Some(entry) = next {
+                        next = self.graph.leave(entry);
+                    }
+                }
+            }
+        }
+        self.facts.changes = changes;
+        Ok(())
+    }
+
+    /// The group is active from the end of the changes at hand.
+    pub(super) fn focus(&mut self, group: GroupId) {
+        if self.graph.agenda.push_focus(group) {
+            self.graph.agenda.active_since = Some(Stamp::MAX);
+        }
+    }
+
+    #[inline(always)]
+    fn reach_eager_branches(&mut self, network: &Network, origin: Option<BranchId>) -> Result<(), Fault> {
+        let newest_change = std::mem::take(&mut self.facts.newest_change);
+        let mut wanting_focus = Vec::new();
+        while let Some(leaf) = self.graph.agenda.eager.pop() {
+            let Some(branch) = self.dirty_branch(leaf) else { continue };
+            let (rule, agenda) = (&network.rules[network[branch].rule], &self.graph.agenda);
+            let locked = rule.lock_on_active
+                && rule.group == agenda.focused()
+                && agenda.active_since.is_some_and(|since| newest_change > since);
+            let admission =
+                if locked || (rule.no_loop && origin == Some(branch)) { Admission::Closed } else { Admission::Open };
+            if self.propagation(network).reach(leaf, branch, admission)? && rule.auto_focus {
+                wanting_focus.push((branch, rule.group));
+            }
+        }
+        if !wanting_focus.is_empty() {
+            wanting_focus.sort_unstable();
+            wanting_focus.into_iter().for_each(|(_, group)| self.focus(group));
+        }
+        if let Some(since) = &mut self.graph.agenda.active_since {
+            *since = self.facts.clock.min(*since);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn dirty_branch(&self, leaf: SegmentRef) -> Option<BranchId> {
+        let segment = &self.graph.segments[leaf];
+        segment.seat.as_ref().filter(|_| segment.dirty).map(|seat| seat.branch)
+    }
+}

@@ -1,21 +1,30 @@
 //! An embedded production-rule engine that verifies rules as they load.
 
+mod api;
 mod diag;
+#[cfg(feature = "sbvr")]
+pub mod editor;
 mod eval;
 mod library;
 mod model;
 #[cfg(feature = "net")]
 pub mod net;
+mod network;
 mod pattern;
 #[cfg(feature = "report")]
 pub mod report;
+mod runtime;
 #[cfg(feature = "sbvr")]
 pub mod sbvr;
+#[cfg(feature = "json")]
+pub mod script;
 pub mod sets;
 mod solve;
 mod syntax;
 mod value;
 pub mod verify;
 
+pub use api::{Builder, FactHandle, LoadError, Rows, RuleBase, Session};
 pub use diag::{Diagnostic, Label, Position, Severity, Source, SourceId, Sources, Span};
+pub use runtime::{Event, FactView, Failure, Firing, Limits, Outcome, RunError, Stop};
 pub use value::{Data, Date, DateTime, Decimal, Limit, Record, SpellingError};

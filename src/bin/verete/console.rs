@@ -42,6 +42,10 @@ impl Failure {
         Self { exit, text: render(diagnostics, sources) }
     }
 
+    pub fn exit(&self) -> Exit {
+        self.exit
+    }
+
     pub fn report(self) -> Exit {
         tell(&self.text);
         self.exit

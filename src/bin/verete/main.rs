@@ -1,9 +1,11 @@
 //! The `verete` command: arguments, files and exit codes around the library.
 
+mod cases;
 mod check;
 mod console;
 mod lsp;
 mod net;
+mod run;
 
 use std::process::ExitCode;
 
@@ -21,6 +23,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    Run(run::Command),
     #[command(flatten)]
     Check(check::Command),
     #[command(flatten)]
@@ -31,6 +34,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome: Outcome = match Arguments::parse().command {
+        Command::Run(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Net(command) => command.run(),
         Command::Lsp(command) => command.run(),

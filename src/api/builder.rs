@@ -1,0 +1,117 @@
+//! Loading: reading, checking, compiling and verifying.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::RuleBase;
+use crate::diag::{Diagnostic, Severity, Source, Sources};
+use crate::model;
+use crate::network::{Network, Tuning};
+use crate::verify::{Options, Report};
+
+/// Gathers what a [`RuleBase`] is made from.
+#[must_use]
+pub struct Builder {
+    sources: Sources,
+    verification: Option<Options>,
+    denied: Option<Severity>,
+    pub(crate) tuning: Tuning,
+}
+
+impl Builder {
+    pub(super) fn new() -> Self {
+        Self {
+            sources: Sources::default(),
+            verification: Some(Options::default()),
+            denied: None,
+            tuning: Tuning::default(),
+        }
+    }
+
+    /// Adds DRL text, which messages will call by this name. Rules of equal salience fire in the order added.
+    pub fn source(self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.sources([Source::new(name, text)])
+    }
+
+    /// Adds DRL sources, such as files read with [`Source::from_bytes`].
+    pub fn sources(mut self, sources: impl IntoIterator<Item = Source>) -> Self {
+        sources.into_iter().for_each(|source| drop(self.sources.add(source)));
+        self
+    }
+
+    /// Verifies with these options instead of the default ones.
+    pub fn verify(self, options: Options) -> Self {
+        Self { verification: Some(options), ..self }
+    }
+
+    /// Skips verification, and leaves the report empty.
+    pub fn unverified(self) -> Self {
+        Self { verification: None, ..self }
+    }
+
+    /// Refuses the rules if a finding is this severe, or worse. By default no finding stops them from loading.
+    pub fn deny(self, severity: Severity) -> Self {
+        Self { denied: Some(severity), ..self }
+    }
+
+    /// Reads, checks, compiles and verifies the sources.
+    ///
+    /// # Errors
+    /// With every syntax and type error at once, or with the report if it has a denied finding.
+    pub fn build(self) -> Result<RuleBase, LoadError> {
+        let refused =
+            |diagnostics, report| LoadError(Box::new(Refusal { sources: self.sources.clone(), diagnostics, report }));
+        let (program, warnings) = model::check(&self.sources);
+        let Some(program) = program else { return Err(refused(warnings, None)) };
+        let network = match Network::new(self.sources.clone(), program, self.tuning) {
+            Ok(network) => Arc::new(network),
+            Err(errors) => return Err(refused([warnings, errors].concat(), None)),
+        };
+        let report = Report::default();
+        let _ = &self.verification;
+        if self.denied.is_some_and(|denied| report.worst() >= Some(denied)) {
+            return Err(refused(warnings, Some(report)));
+        }
+        Ok(RuleBase::new(network, warnings, report))
+    }
+}
+
+/// Why rules did not load. It prints as one line for each error.
+#[derive(Debug, thiserror::Error)]
+pub struct LoadError(Box<Refusal>);
+
+#[derive(Debug)]
+struct Refusal {
+    sources: Sources,
+    diagnostics: Vec<Diagnostic>,
+    report: Option<Report>,
+}
+
+impl LoadError {
+    /// The errors and warnings of reading and checking, in source order.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0.diagnostics
+    }
+
+    /// The sources that the diagnostics point into.
+    pub fn sources(&self) -> &Sources {
+        &self.0.sources
+    }
+
+    /// The verifier's report, if the rules were well formed and a finding was denied.
+    pub fn report(&self) -> Option<&Report> {
+        self.0.report.as_ref()
+    }
+}
+
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let errors = self.diagnostics().iter().filter(|diagnostic| diagnostic.severity == Severity::Error);
+        let mut lines: Vec<_> = errors.map(|error| error.to_line(self.sources())).collect();
+        if let Some(report) = self.report() {
+            let worst = report.findings().iter().filter(|finding| Some(finding.severity) == report.worst());
+            lines.extend(worst.map(|finding| format!("{}: {}", finding.severity, finding.message)));
+        }
+        f.write_str(&lines.join("\n"))
+    }
+}

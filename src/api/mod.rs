@@ -1,0 +1,14 @@
+//! What an application uses: loading a [`RuleBase`], and working with its [`Session`]s.
+//!
+//! This module turns names and owned data into the engine's ids and values, and back. It knows nothing of files or
+//! terminals.
+
+mod builder;
+mod rows;
+mod rule_base;
+mod session;
+
+pub use builder::{Builder, LoadError};
+pub use rows::Rows;
+pub use rule_base::RuleBase;
+pub use session::{FactHandle, Session};

@@ -1,0 +1,1 @@
+//! `verete run` on SBVR rules.

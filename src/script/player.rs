@@ -1,0 +1,245 @@
+//! Carrying out commands.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use smallvec::SmallVec;
+
+use super::error::{Checked, Excerpt, Problem, blame, not_text, problem};
+use super::flat::Command;
+use super::json::{Json, Member};
+use super::{ScriptError, lines};
+use crate::api::{FactHandle, Rows, Session};
+use crate::diag::{Diagnostic, Severity, Sources};
+use crate::network::Network;
+use crate::runtime::RunError;
+use crate::value::{FieldId, Type, TypeId, Value, hint};
+
+#[derive(Clone, Copy)]
+enum Verb {
+    Insert,
+    Delete,
+    Modify,
+    Fire,
+    Global,
+    Focus,
+    Query,
+}
+
+/// Each verb, with its key and the other keys that it takes.
+const VERBS: [(Verb, &str, &[&str]); 7] = [
+    (Verb::Insert, "insert", &["fields", "as"]),
+    (Verb::Delete, "delete", &[]),
+    (Verb::Modify, "modify", &["fields"]),
+    (Verb::Fire, "fire", &[]),
+    (Verb::Global, "global", &["value"]),
+    (Verb::Focus, "focus", &[]),
+    (Verb::Query, "query", &["args"]),
+];
+
+/// Plays scripts and files of facts on a session, and remembers the names that they give to facts.
+pub struct Player<'s> {
+    session: &'s mut Session,
+    pub(super) network: Arc<Network>,
+    handles: HashMap<String, FactHandle>,
+    types: HashMap<String, TypeId>,
+    answers: Vec<(String, Rows)>,
+    warnings: Vec<(Diagnostic, Sources)>,
+}
+
+/// What a command could not do, although that is no reason to stop.
+type Shrug<'a> = Option<Box<Problem<'a>>>;
+
+impl<'s> Player<'s> {
+    /// Starts with no fact named.
+    pub fn new(session: &'s mut Session) -> Self {
+        let network = Arc::clone(&session.engine.network);
+        Self {
+            session,
+            network,
+            handles: HashMap::new(),
+            types: HashMap::new(),
+            answers: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    /// The queries that have been asked, each with its rows.
+    pub fn answers(&self) -> &[(String, Rows)] {
+        &self.answers
+    }
+
+    /// The first few commands that had no effect, such as a change to a fact that a rule had deleted.
+    pub fn warnings(&self) -> &[(Diagnostic, Sources)] {
+        &self.warnings
+    }
+
+    /// Plays a script as it is read. Messages call it by `name`.
+    ///
+    /// # Errors
+    /// At the first command that is malformed or fails.
+    pub fn play(&mut self, name: &str, mut script: impl Read) -> Result<(), ScriptError> {
+        self.play_from(name, &mut script)
+    }
+
+    fn play_from(&mut self, name: &str, script: &mut dyn Read) -> Result<(), ScriptError> {
+        const MOST_WARNINGS: usize = 10;
+        let mut lines_before = 0;
+        lines::each_run(script, |text, damage| {
+            if let Some(offset) = damage {
+                return Err(Excerpt { name, lines_before, text }.error(*not_text(text, offset)));
+            }
+            let (mut rest, mut command) = (text, Command::default());
+            while !rest.is_empty() {
+                let (line, read) = command.read_line(rest);
+                let excerpt = Excerpt { name, lines_before, text: line };
+                let shrug = read.and_then(|()| self.carry_out(&command)).map_err(|problem| excerpt.error(*problem))?;
+                if let Some(Problem::At(part, message)) =
+                    shrug.filter(|_| self.warnings.len() < MOST_WARNINGS).map(|shrug| *shrug)
+                {
+                    self.warnings.push(excerpt.diagnostic(Severity::Warning, part, message));
+                }
+                (rest, lines_before) = (&rest[line.len()..], lines_before + 1);
+            }
+            Ok(())
+        })
+    }
+
+    #[inline]
+    fn carry_out<'a>(&mut self, command: &Command<'a>) -> Checked<'a, Shrug<'a>> {
+        if command.members.is_empty() {
+            return Ok(None);
+        }
+        let (verb, subject, [first, second]) = sort_members(&command.members)?;
+        match verb {
+            Verb::Insert => {
+                let handle = self.insert(subject, &command.fields)?;
+                if let Some(name) = second {
+                    self.handles.entry_ref(&*name.text()?).insert(handle);
+                }
+            }
+            // As in Drools, deleting twice is harmless.
+            Verb::Delete => match self.session.delete(self.handle(subject)?) {
+                Ok(()) | Err(RunError::NoSuchFact) => {}
+                Err(error) => return Err(blame(subject.0, error)),
+            },
+            Verb::Modify => return self.modify(subject, &command.fields),
+            Verb::Fire => {
+                let most = if subject.0 == "\"all\"" { Ok(u64::MAX) } else { subject.0.parse() };
+                let most = most.map_err(|_| problem(subject.0, "expected \"all\", or how many times to fire"))?;
+                self.session.fire(most).map_err(|error| blame(subject.0, error))?;
+            }
+            Verb::Global => {
+                self.set_global(subject, first.ok_or_else(|| problem(subject.0, "this global needs a `value`"))?)?
+            }
+            Verb::Focus => match self.session.focus(&subject.text()?) {
+                Err(error @ RunError::Invalid(_)) => return Ok(Some(blame(subject.0, error))),
+                focused => focused.map_err(|error| blame(subject.0, error))?,
+            },
+            Verb::Query => self.query(subject, first.map_or(Ok(Vec::new()), Json::items)?)?,
+        }
+        Ok(None)
+    }
+
+    #[inline]
+    pub(super) fn insert<'a>(&mut self, type_name: Json<'a>, fields: &[Member<'a>]) -> Checked<'a, FactHandle> {
+        self.session.engine.begin().map_err(|error| blame(type_name.0, error))?;
+        let name = type_name.text()?;
+        let ty = match self.types.get(&*name) {
+            Some(&ty) => ty,
+            None => {
+                let ty = self.network.program.schema.named(&name).map_err(|fault| blame(type_name.0, fault))?;
+                *self.types.entry(name.into_owned()).or_insert(ty)
+            }
+        };
+        let values = self.values(ty, fields)?;
+        let machine = &mut self.session.engine.state.machine;
+        let record =
+            machine.heap.ensure_room(0).and_then(|()| machine.blank(ty)).map_err(|fault| blame(type_name.0, fault))?;
+        values.iter().for_each(|&(field, value)| machine.heap.set_field(record, field, value));
+        Ok(self.session.insert_value(Value::Record(record)))
+    }
+
+    fn modify<'a>(&mut self, name: Json<'a>, fields: &[Member<'a>]) -> Checked<'a, Shrug<'a>> {
+        let handle = self.handle(name)?;
+        self.session.engine.begin().map_err(|error| blame(name.0, error))?;
+        let Ok(record) = self.session.record(handle) else {
+            return Ok(Some(problem(name.0, "this fact has been deleted, so nothing is modified")));
+        };
+        let values = self.values(self.session.engine.state.machine.heap.type_of(record), fields)?;
+        self.session.write(handle, &values).map(|()| None).map_err(|error| blame(name.0, error))
+    }
+
+    #[inline(always)]
+    fn values<'a>(&mut self, ty: TypeId, fields: &[Member<'a>]) -> Checked<'a, SmallVec<[(FieldId, Value); 8]>> {
+        let (schema, mut values) = (&self.network.program.schema, SmallVec::<[(FieldId, Value); 8]>::new());
+        let (declaration, mut guess) = (&schema[ty], FieldId(0));
+        for &(key, value) in fields {
+            let field = declaration.field_from(&key.text()?, guess).map_err(|fault| blame(key.0, fault))?;
+            if field < guess && values.iter().any(|&(earlier, _)| earlier == field) {
+                return Err(problem(key.0, "this field is given twice"));
+            }
+            values.push((field, value.import(&mut self.session.engine.state.machine, schema, &declaration[field].ty)?));
+            guess = guess.max(FieldId(field.0 + 1));
+        }
+        Ok(values)
+    }
+
+    #[inline]
+    fn handle<'a>(&self, name: Json<'a>) -> Checked<'a, FactHandle> {
+        let text = name.text()?;
+        self.handles.get(&*text).copied().ok_or_else(|| {
+            let hint = hint(&text, self.handles.keys().map(String::as_str));
+            problem(name.0, format!("no `insert` has named a fact so, with `as`{hint}"))
+        })
+    }
+
+    fn set_global<'a>(&mut self, name: Json<'a>, value: Json<'a>) -> Checked<'a, ()> {
+        let (text, program) = (name.text()?, &self.network.program);
+        let place = self.session.global_place(&text).map_err(|error| blame(name.0, error))?;
+        let data = value.data(&program.schema, &program.globals[place].ty)?;
+        self.session.set_global(&text, data).map_err(|error| blame(value.0, error))
+    }
+
+    fn query<'a>(&mut self, name: Json<'a>, arguments: Vec<Json<'a>>) -> Checked<'a, ()> {
+        let (text, program) = (name.text()?, &self.network.program);
+        let query = &program.queries[self.session.query_place(&text).map_err(|error| blame(name.0, error))?];
+        let any = Type::OBJECT;
+        let types = query.variables.iter().map(|parameter| &parameter.ty).chain(std::iter::repeat(&any));
+        let arguments = arguments.into_iter().zip(types).map(|(argument, ty)| argument.data(&program.schema, ty));
+        let rows = self
+            .session
+            .query(&text, &arguments.collect::<Result<Vec<_>, _>>()?)
+            .map_err(|error| blame(name.0, error))?;
+        self.answers.push((text.into_owned(), rows));
+        Ok(())
+    }
+}
+
+/// Finds a command's verb and its value, and the values of its other keys in the order of [`VERBS`].
+#[inline(always)]
+fn sort_members<'a>(members: &[Member<'a>]) -> Checked<'a, (Verb, Json<'a>, [Option<Json<'a>>; 2])> {
+    let verb =
+        |&(key, value): &Member<'a>| VERBS.iter().find(|(_, name, _)| key.is(name)).map(|verb| (key, value, verb));
+    let Some((verb_key, subject, &(verb, name, options))) = members.iter().find_map(verb) else {
+        let (key, names) = (members[0].0, VERBS.map(|(_, name, _)| name));
+        return Err(problem(
+            key.0,
+            format!("a command has one of the keys {}{}", names.join(", "), hint(&key.text()?, names)),
+        ));
+    };
+    let mut values = [None; 2];
+    for &(key, value) in members.iter().filter(|(key, _)| !std::ptr::eq(key.0, verb_key.0)) {
+        let Some(place) = options.iter().position(|option| key.is(option)) else {
+            return Err(problem(
+                key.0,
+                format!("`{name}` does not take this key{}", hint(&key.text()?, options.iter().copied())),
+            ));
+        };
+        if values[place].replace(value).is_some() {
+            return Err(problem(key.0, "this key is given twice"));
+        }
+    }
+    Ok((verb, subject, values))
+}

@@ -76,11 +76,11 @@ impl Checker<'_> {
     }
 
     pub(super) fn cast(&mut self, value: Expr, to: Type, span: Span) -> Expr {
-        let converted = if value.ty == Type::Error || to == Type::Error {
+        if value.ty == Type::Error || to == Type::Error {
             return invalid(span);
-        } else if is_numeric(&value.ty) && is_numeric(&to) && (!to.is_nullable() || !self.in_java()) {
-            self.convert(value, to.clone())
-        } else if self.fits(&value.ty, &to) {
+        }
+        let is_arithmetic = is_numeric(&value.ty) && is_numeric(&to) && (!to.is_nullable() || !self.in_java());
+        let converted = if is_arithmetic || self.fits(&value.ty, &to) {
             self.convert(value, to.clone())
         } else if self.could_be(&value.ty, &to) {
             self.convert(Expr::new(ExprKind::Cast(value.into()), to.boxed(), span), to.clone())

@@ -3,7 +3,7 @@
 use super::calls::{Operand, operands};
 use super::engine::Engine;
 use super::{Checker, invalid};
-use crate::diag::Span;
+use crate::diag::{Diagnostic, Span};
 use crate::library::{self, Callee};
 use crate::model::{Expr, ExprKind, Literal, VarId};
 use crate::syntax::ast;
@@ -64,6 +64,9 @@ impl<'s> Checker<'s> {
         let ast::Name { text, span } = name;
         let variable = self.body.scope.get(text);
         let field = if variable.is_none() || self.in_condition() { self.own_property(name) } else { None };
+        if let Some(variable) = variable.filter(|_| field.is_some()) {
+            self.warn_if_hidden(variable, name);
+        }
         let global = |this: &Self| {
             let id = *this.globals.get(text)?;
             Some(Expr::new(ExprKind::Global(id), this.program.globals[id.0 as usize].ty.clone(), span))
@@ -76,6 +79,15 @@ impl<'s> Checker<'s> {
             (_, Some(ty)) => Meaning::Type(ty),
             ("drools" | "kcontext", _) => Meaning::Engine(Engine::Helper),
             _ => Meaning::Unknown(name, text.into()),
+        }
+    }
+
+    /// `name == name` looks like a join, but compares the field with itself. The pattern's own bindings do no harm.
+    fn warn_if_hidden(&mut self, variable: VarId, name: ast::Name<'s>) {
+        if matches!(self.body.this, Some(Expr { kind: ExprKind::Var(this), .. }) if variable < this) {
+            let message = format!("`{}` is the field here, and not the variable of that name", name.text);
+            let warning = Diagnostic::warning("hidden-variable", name.span, message);
+            self.diagnostics.push(warning.with_help(format!("rename the variable to `${}`", name.text)));
         }
     }
 

@@ -1,12 +1,144 @@
-//! `verete net`.
+//! `verete net`: checking, simulating, replaying and exporting Petri nets.
 
-use crate::console::Outcome;
+mod check;
+mod export;
+mod replay;
+mod sim;
+mod summary;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use verete::net::{InputError, Net, Notation, Rules, Trail};
+
+use crate::console::{self, Exit, Failure, Outcome};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Check, simulate and export Petri nets
+    #[command(subcommand)]
+    Net(Action),
+}
+
+#[derive(clap::Subcommand)]
+pub enum Action {
+    /// Search the reachable markings for deadlocks, or check properties
+    Check(check::Arguments),
+    /// Run the net on the rule engine: by seed, by script or at a prompt
+    Sim(sim::Arguments),
+    /// Play saved trails again, step by step
+    Replay(replay::Arguments),
+    /// Write the net as DRL, CLIPS, PNML, DOT or SVG
+    Export(export::Arguments),
+}
 
 impl Command {
     pub fn run(self) -> Outcome {
-        match self {}
+        let Self::Net(action) = self;
+        match action {
+            Action::Check(arguments) => arguments.run(),
+            Action::Sim(arguments) => arguments.run(),
+            Action::Replay(arguments) => arguments.run(),
+            Action::Export(arguments) => arguments.run(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+#[derive(clap::Args)]
+struct NetFile {
+    /// The net: PNML, TINA's text (.net), or a control-flow graph (.dot, .gv)
+    net: PathBuf,
+    /// The net's notation, if the file's ending does not tell it
+    #[arg(long, value_name = "NOTATION", value_parser = ["pnml", "tina", "dot"])]
+    from: Option<String>,
+}
+
+impl NetFile {
+    fn load(&self) -> Result<Net, Failure> {
+        let notation = match self.from.as_deref() {
+            Some("tina") => Notation::Tina,
+            Some("dot") => Notation::Dot,
+            Some(_) => Notation::Pnml,
+            None => Notation::of(&self.net),
+        };
+        let loaded = Net::read(notation, &self.net.display().to_string(), &console::read_bytes(&self.net)?)?;
+        console::warn(&loaded.warnings, &loaded.sources);
+        Ok(loaded.net)
+    }
+}
+
+#[derive(clap::Args)]
+struct Watchers {
+    /// DRL rules that watch the `Place(id, tokens)` facts, and may throw an error
+    #[arg(long, value_name = "FILE")]
+    rules: Vec<PathBuf>,
+}
+
+impl Watchers {
+    fn compile<'a>(&self, net: &'a Net) -> Result<Rules<'a>, Failure> {
+        let sources = self.rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
+        Ok(Rules::watched(net, &sources)?)
+    }
+}
+
+/// Where to keep the trails that a command finds.
+#[derive(clap::Args)]
+struct TrailFiles {
+    /// Save the trails, for `verete net replay`
+    #[arg(long, value_name = "FILE")]
+    trail: Option<PathBuf>,
+    /// Draw the first trail as a causal net, in SVG or (.dot, .gv) in DOT
+    #[arg(long, value_name = "FILE")]
+    unfold: Option<PathBuf>,
+}
+
+impl TrailFiles {
+    /// The trail file is written even if there is no trail, so that an old one is not taken for this run's.
+    fn write(&self, net: &Net, trails: &[Trail]) -> Result<(), Failure> {
+        if let Some(path) = &self.trail {
+            console::write_file(path, Trail::save(net, trails).as_bytes())?;
+        }
+        self.unfold.as_deref().map_or(Ok(()), |path| draw(net, trails.first(), path))
+    }
+}
+
+fn draw(net: &Net, trail: Option<&Trail>, path: &Path) -> Result<(), Failure> {
+    let Some(trail) = trail else {
+        console::tell(&format!("note: there is no trail to draw, so {} was not written\n", path.display()));
+        return Ok(());
+    };
+    let picture = net.unfold(trail).map_err(|error| Failure::new(Exit::Stopped, error))?.picture();
+    let text = if Notation::of(path) == Notation::Dot { picture.to_dot() } else { export::svg(&picture)? };
+    console::write_file(path, text.as_bytes())
+}
+
+fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
+    let mut out = console::stdout();
+    serde_json::to_writer_pretty(&mut out, value).map_err(std::io::Error::from)?;
+    writeln!(out)?;
+    Ok(out.flush()?)
+}
+
+fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{} {noun}s", indicatif::HumanCount(count)),
+    }
+}
+
+/// Text from a file, made safe for one line of a terminal.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+impl From<InputError> for Failure {
+    fn from(error: InputError) -> Self {
+        Self::diagnostics(Exit::BadInput, &error.diagnostics, &error.sources)
     }
 }

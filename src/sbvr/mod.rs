@@ -24,6 +24,7 @@
 //! ```
 
 mod check;
+mod draft;
 mod lexicon;
 mod read;
 mod rule;
@@ -35,6 +36,7 @@ use std::sync::Arc;
 
 use crate::verify::{Options, Report};
 use crate::{Diagnostic, Severity, Source, Sources};
+pub(crate) use draft::Draft;
 use read::Document;
 
 /// A vocabulary and the rules that use it. Cloning is cheap.

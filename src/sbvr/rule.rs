@@ -11,8 +11,6 @@ use crate::solve::Rational;
 #[derive(Debug)]
 pub(super) struct Rule {
     pub(super) name: String,
-    /// The label, or the caption that stands for one.
-    pub(super) label: Span,
     pub(super) span: Span,
     /// False for a permission.
     pub(super) binding: bool,

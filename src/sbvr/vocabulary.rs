@@ -139,10 +139,14 @@ impl Vocabulary {
 
     /// A form as it is read, with another object if one is given.
     pub(super) fn spell(&self, form: &Form, object: Option<TermId>) -> String {
-        let start = format!("{} {}", self.term(form.wording.subject).text, form.verb_text);
+        format!("{} {}", self.term(form.wording.subject).text, self.predicate(form, object))
+    }
+
+    /// The same without its subject.
+    pub(super) fn predicate(&self, form: &Form, object: Option<TermId>) -> String {
         match object.or(form.wording.object) {
-            Some(object) => format!("{start} {}", self.term(object).text),
-            None => start,
+            Some(object) => format!("{} {}", form.verb_text, self.term(object).text),
+            None => form.verb_text.clone(),
         }
     }
 }

@@ -253,10 +253,8 @@ impl Cursor<'_> {
         let is_filler = |text: &str| ["does", "do", "not", "no", "some"].contains(&text) || ARTICLES.contains(&text);
         let mut bare: Vec<_> = written.iter().filter(|token| !is_filler(&token.text)).cloned().collect();
         bare.retain(|token| !token.is_number() && !["at", "least", "most", "exactly"].contains(&token.text.as_str()));
-        let spelt: Vec<String> = forms.iter().map(|form| vocabulary.spell(form, None)).collect();
-        let endings =
-            forms.iter().zip(&spelt).map(|(form, text)| &text[vocabulary.term(form.wording.subject).text.len() + 1..]);
-        error.with_help(match nearest_phrase(&bare, endings) {
+        let predicates: Vec<String> = forms.iter().map(|form| vocabulary.predicate(form, None)).collect();
+        error.with_help(match nearest_phrase(&bare, predicates.iter().map(String::as_str)) {
             Some((_, meant)) => format!("did you mean `{subject_text} {meant}`?"),
             None => format!("declare it with `Fact type: {subject_text} {}`", join(&bare)),
         })

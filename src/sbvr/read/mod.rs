@@ -14,7 +14,7 @@ use foldhash::HashMap;
 
 use super::rule::Rule;
 use super::variables::{Meaning, Sort, Variables};
-use super::vocabulary::Vocabulary;
+use super::vocabulary::{LONGEST_PHRASE, TermId, Vocabulary};
 use crate::{Diagnostic, SourceId, Sources, Span};
 use cursor::Cursor;
 use layout::Entry;
@@ -123,6 +123,15 @@ impl Document {
             self.references.append(&mut cursor.references);
             self.diagnostics.append(&mut cursor.errors);
         }
+    }
+
+    /// The term that a text ends with, `that` and `does not` aside.
+    pub(super) fn last_subject(&self, text: &str) -> Option<TermId> {
+        let mut tokens = layout::tokens(SourceId::default(), text, 0..text.len());
+        while tokens.pop_if(|token| ["that", "does", "not"].contains(&token.text.as_str())).is_some() {}
+        let words: Vec<_> = tokens.iter().map(|token| self.vocabulary.lexicon.get(&token.text)).collect();
+        let mut starts = words.len().saturating_sub(LONGEST_PHRASE)..words.len();
+        starts.find_map(|start| Some(self.vocabulary.designations.get(&words[start..])?.0))
     }
 
     /// What a case's field stands for, given as a term, a value or a fact type in any of its forms.

@@ -58,7 +58,6 @@ impl Cursor<'_> {
             self.subjects.iter().map(|&term| Clause::flag(self.variables.presence(self.vocabulary, term), true));
         Some(Rule {
             name,
-            label: entry.caption_span,
             span: entry.span,
             binding: modality != Modality::Permits,
             subjects: subjects.collect(),

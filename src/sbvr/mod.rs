@@ -25,6 +25,7 @@
 
 mod check;
 mod draft;
+mod enforce;
 mod lexicon;
 mod read;
 mod rule;
@@ -37,6 +38,7 @@ use std::sync::Arc;
 use crate::verify::{Options, Report};
 use crate::{Diagnostic, Severity, Source, Sources};
 pub(crate) use draft::Draft;
+pub use enforce::{Enforcer, JudgeError, Unjudged, Verdict};
 use read::Document;
 
 /// A vocabulary and the rules that use it. Cloning is cheap.
@@ -77,6 +79,15 @@ impl Policy {
     /// A rule costs a few small questions about the rules that it can disturb, however many others there are.
     pub fn verify(&self, options: &Options) -> Report {
         check::verify(&self.document, &self.sources, options)
+    }
+
+    /// Compiles the binding rules onto the engine's network, to judge cases. It does not verify them.
+    ///
+    /// # Errors
+    ///
+    /// If a rule is past a limit of the engine.
+    pub fn enforcer(&self) -> Result<Enforcer, JudgeError> {
+        Enforcer::new(self)
     }
 }
 

@@ -43,7 +43,8 @@ impl Oracle {
             for rule in members(set).filter(|&rule| set & !(1 << rule) & !binding == 0) {
                 let (others, Rule { premise, conclusion, .. }) = (set & !(1 << rule), &oracle.rules[rule]);
                 let is_minimal = oracle.conflicts.iter().all(|&(smaller, _)| smaller == set || smaller & !set != 0);
-                if is_minimal && oracle.allows(others, *premise) && !oracle.allows(others, *premise & *conclusion) {
+                let is_refuted = oracle.allows(others, *premise) && !oracle.allows(others, *premise & *conclusion);
+                if is_minimal && is_refuted && set & !oracle.cluster(rule) == 0 {
                     oracle.conflicts.push((set, rule));
                 }
             }

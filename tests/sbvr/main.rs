@@ -2,6 +2,7 @@
 #![cfg(feature = "cli")]
 
 mod definitions;
+mod enforcing;
 mod examples;
 mod findings;
 mod random;

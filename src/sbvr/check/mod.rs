@@ -23,7 +23,7 @@ use super::read::Document;
 use super::rule::Clause;
 use super::variables::{Sort, VariableId};
 use crate::Sources;
-use crate::verify::{Kind, Options, Recorder, Report, RuleRef};
+use crate::verify::{Kind, Options, Recorder, Report};
 use cluster::Pools;
 use conflict::Conflicts;
 use logic::{Decided, Logic};
@@ -37,16 +37,9 @@ struct Checker<'a> {
 }
 
 pub(super) fn verify(document: &Document, sources: &Sources, options: &Options) -> Report {
-    let rules = document.rules.iter().enumerate();
-    let rules = rules.map(|(index, rule)| RuleRef {
-        index,
-        name: rule.name.as_str().into(),
-        span: rule.span,
-        focus: rule.span,
-    });
     let mut checker = Checker {
         logic: Logic::new(document, &options.solver),
-        recorder: Recorder::new(options, sources.clone(), rules.collect()),
+        recorder: Recorder::new(options, sources.clone(), document.rule_refs()),
         conflicts: Conflicts::default(),
         forbidden: BTreeSet::new(),
     };

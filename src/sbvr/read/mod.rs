@@ -15,6 +15,7 @@ use foldhash::HashMap;
 use super::rule::Rule;
 use super::variables::{Meaning, Sort, Variables};
 use super::vocabulary::{LONGEST_PHRASE, TermId, Vocabulary};
+use crate::verify::RuleRef;
 use crate::{Diagnostic, SourceId, Sources, Span};
 use cursor::Cursor;
 use layout::Entry;
@@ -123,6 +124,23 @@ impl Document {
             self.references.append(&mut cursor.references);
             self.diagnostics.append(&mut cursor.errors);
         }
+    }
+
+    pub(super) fn rule_refs(&self) -> Vec<RuleRef> {
+        let refer = |(index, rule): (usize, &Rule)| RuleRef {
+            index,
+            name: rule.name.as_str().into(),
+            span: rule.span,
+            focus: rule.span,
+        };
+        self.rules.iter().enumerate().map(refer).collect()
+    }
+
+    /// The name that a text spells, among those that the term can take.
+    pub(super) fn name(&self, text: &str, term: TermId) -> Option<usize> {
+        let tokens = layout::tokens(SourceId::default(), text, 0..text.len());
+        let words: Vec<_> = tokens.iter().map(|token| self.vocabulary.lexicon.get(&token.text)).collect();
+        self.vocabulary.name_at(&words, term).filter(|&(_, length)| length == words.len()).map(|(name, _)| name)
     }
 
     /// The term that a text ends with, `that` and `does not` aside.

@@ -17,12 +17,13 @@ use transcript::Transcript;
 #[command(after_help = "Examples:
   verete run rules.drl --facts facts.json
   verete run rules.drl --facts facts.json --trace
-  verete run rules.drl --script steps.jsonl --format json")]
+  verete run rules.drl --script steps.jsonl --format json
+  verete run policy.sbvr --facts cases.csv")]
 pub struct Command {
-    /// DRL files. Rules of equal salience fire in this order.
+    /// DRL files, whose rules of equal salience fire in this order; or the `.sbvr` files of a policy.
     #[arg(required = true)]
     pub rules: Vec<PathBuf>,
-    /// A JSON file of facts to insert first. May be given more than once.
+    /// A JSON file of facts to insert first or, for a policy, a CSV or JSON file of cases. May be given more than once.
     #[arg(long, value_name = "FILE")]
     pub facts: Vec<PathBuf>,
     /// Commands to play after that, as JSON Lines; `-` is standard input. Without it, all rules fire.
@@ -104,6 +105,9 @@ impl Command {
     pub fn run(self) -> Outcome {
         if self.no_verify && self.deny.severity().is_some() {
             return Err(Failure::bad_input("--deny needs the findings that --no-verify skips"));
+        }
+        if crate::cases::applies_to(&self) {
+            return crate::cases::run(&self);
         }
         let rules = self.load()?;
         if self.deny.severity().is_some_and(|denied| rules.report().worst() >= Some(denied)) {

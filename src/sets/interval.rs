@@ -50,7 +50,7 @@ impl Point for crate::value::Decimal {}
 
 /// A place between values. Where one place has two names, `Below(4)` and `Above(3)`, it goes by the second.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Cut<T> {
+pub(super) struct Cut<T> {
     point: T,
     side: Side,
 }
@@ -173,7 +173,6 @@ impl<T: Point> IntervalSet<T> {
     ///
     /// Where the order is discrete, a lower bound is excluded and an upper one included: `13..20` is `(12, 19]`.
     pub fn intervals(&self) -> impl Iterator<Item = (Bound<&T>, Bound<&T>)> {
-        let mut cuts = self.starts_inside.then_some(None).into_iter().chain(self.cuts.iter().map(Some));
         fn bound<T>(cut: Option<&Cut<T>>, included: Side) -> Bound<&T> {
             match cut {
                 Some(cut) if cut.side == included => Bound::Included(&cut.point),
@@ -181,7 +180,18 @@ impl<T: Point> IntervalSet<T> {
                 None => Bound::Unbounded,
             }
         }
-        std::iter::from_fn(move || Some((bound(cuts.next()?, Side::Below), bound(cuts.next().flatten(), Side::Above))))
+        self.cut_pairs().map(|(start, end)| (bound(start, Side::Below), bound(end, Side::Above)))
+    }
+
+    /// The cuts that each interval starts and ends at. An end without one is unbounded.
+    pub(super) fn cut_pairs(&self) -> impl Iterator<Item = (Option<&Cut<T>>, Option<&Cut<T>>)> {
+        let mut cuts = self.starts_inside.then_some(None).into_iter().chain(self.cuts.iter().map(Some));
+        std::iter::from_fn(move || Some((cuts.next()?, cuts.next().flatten())))
+    }
+
+    /// The interval between two cuts that are in order.
+    pub(super) fn between(start: Option<&Cut<T>>, end: Option<&Cut<T>>) -> Self {
+        Self { starts_inside: start.is_none(), cuts: start.into_iter().chain(end).cloned().collect() }
     }
 
     fn combine(&self, other: &Self, keep: impl Fn(bool, bool) -> bool) -> Self {

@@ -3,13 +3,32 @@
 use smallvec::SmallVec;
 
 use super::ValueSet;
-use crate::value::{FieldId, Heap, Value};
+use crate::value::{Field, FieldId, Heap, Schema, Type, Value};
 
 /// The fields that lead from a matched value to a part of it. The empty path is the value itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Path(pub(crate) SmallVec<[FieldId; 2]>);
 
 impl Path {
+    pub(crate) fn of(field: FieldId) -> Self {
+        Self(SmallVec::from_iter([field]))
+    }
+
+    /// The declarations of the fields on the way from a value of this type.
+    pub(crate) fn fields<'a>(&'a self, schema: &'a Schema, ty: &'a Type) -> impl Iterator<Item = &'a Field> {
+        self.0.iter().scan(ty, |ty, &field| {
+            let (Type::Record(id) | Type::Enum(id)) = **ty else { return None };
+            *ty = &schema[id][field].ty;
+            Some(&schema[id][field])
+        })
+    }
+
+    /// The path as a constraint spells it.
+    pub(crate) fn spell(&self, schema: &Schema, ty: &Type) -> String {
+        let names: Vec<_> = self.fields(schema, ty).map(|field| field.name.as_str()).collect();
+        if names.is_empty() { "this".into() } else { names.join(".") }
+    }
+
     /// The value at the end of the path, unless there is a null on the way.
     #[inline]
     pub(crate) fn read(&self, heap: &Heap, subject: Value) -> Option<Value> {
@@ -54,6 +73,29 @@ impl Block {
 
     pub(crate) fn is_subset(&self, other: &Self) -> bool {
         other.0.iter().all(|(path, set)| self.get(path).is_some_and(|own| own.is_subset(set)))
+    }
+
+    pub(crate) fn intersects(&self, other: &Self) -> bool {
+        other.0.iter().all(|(path, set)| self.get(path).is_none_or(|own| own.intersects(set)))
+    }
+
+    /// The wider block that keeps only some of the restrictions.
+    pub(crate) fn keeping(&self, keep: impl Fn(&Path) -> bool) -> Self {
+        Self(self.0.iter().filter(|(path, _)| keep(path)).cloned().collect())
+    }
+
+    /// Disjoint blocks that hold the facts of this block which are not in the other.
+    fn without(&self, other: &Self) -> Vec<Self> {
+        if !self.intersects(other) {
+            return vec![self.clone()];
+        }
+        // A path comes after its prefixes, so by its turn `rest` has no null on the way.
+        let (mut parts, mut rest) = (Vec::new(), Some(self.clone()));
+        for (path, set) in &other.0 {
+            parts.extend(rest.clone().and_then(|rest| rest.restricted(path, &set.complement())));
+            rest = rest.and_then(|rest| rest.restricted(path, set));
+        }
+        parts
     }
 
     /// The union, if it is a block: one holds the other, or they differ at one path only.
@@ -106,6 +148,44 @@ impl Region {
             [theirs] => self.0.into_iter().filter_map(|ours| ours.intersection(theirs)).collect(),
             theirs => self.0.iter().flat_map(|a| theirs.iter().filter_map(|b| a.clone().intersection(b))).collect(),
         }
+    }
+
+    pub(crate) fn intersects(&self, other: &Self) -> bool {
+        self.0.iter().any(|ours| other.0.iter().any(|theirs| ours.intersects(theirs)))
+    }
+
+    /// May have exponentially many blocks, as a complement in disjunctive form must.
+    pub(crate) fn difference(&self, other: &Self) -> Self {
+        other.0.iter().fold(self.clone(), |rest, theirs| rest.0.iter().flat_map(|ours| ours.without(theirs)).collect())
+    }
+
+    /// The same facts, in blocks of which none can grow and none can go.
+    pub(crate) fn simplified(&self) -> Self {
+        let outside = Self::full().difference(self);
+        let mut blocks: Self = self.0.iter().map(|block| outside.widest_beside(block.clone())).collect();
+        for place in (0..blocks.0.len()).rev() {
+            let block = blocks.0.remove(place);
+            if !Self::from_iter([block.clone()]).difference(&blocks).is_empty() {
+                blocks.0.insert(place, block);
+            }
+        }
+        blocks
+    }
+
+    /// Grows a block that lies outside the region, path by path, for as long as it stays outside.
+    fn widest_beside(&self, mut block: Block) -> Block {
+        for (path, set) in block.0.clone().into_iter().rev() {
+            if block.0.iter().any(|(longer, _)| longer.0.len() > path.0.len() && longer.0.starts_with(&path.0)) {
+                continue;
+            }
+            let rest = block.keeping(|own| *own != path);
+            let barred = self.0.iter().filter(|theirs| theirs.intersects(&rest));
+            let free = barred.fold(set.whole(), |free, theirs| {
+                theirs.get(&path).map_or_else(|| set.clone(), |barred| free.intersection(&barred.complement()))
+            });
+            block = rest.restricted(&path, &free).unwrap_or(block);
+        }
+        block
     }
 
     pub(crate) fn contains(&self, heap: &Heap, subject: Value) -> bool {

@@ -56,7 +56,30 @@ impl ValueSet {
         }
     }
 
-    fn with(&self, points: IntervalSet<Scalar>, null: bool, nan: bool) -> Self {
+    /// Every value of the field that this set is of.
+    pub(crate) fn whole(&self) -> Self {
+        Self::all(self.domain.clone(), self.nullable)
+    }
+
+    /// The members other than null, NaN and the infinities.
+    pub(crate) fn ordinary(&self) -> Self {
+        match self.domain.ranks().filter(|_| self.domain.has_nan()) {
+            Some((low, high)) => self.within(&IntervalSet::range(Scalar::Rank(low + 1)..=Scalar::Rank(high - 1))),
+            None => self.within(&self.points),
+        }
+    }
+
+    /// The values from the least point to the greatest.
+    pub(crate) fn hull(&self) -> Self {
+        let ends = self.points.cut_pairs().next().zip(self.points.cut_pairs().last());
+        self.with(
+            ends.map_or_else(IntervalSet::empty, |(first, last)| IntervalSet::between(first.0, last.1)),
+            false,
+            false,
+        )
+    }
+
+    pub(super) fn with(&self, points: IntervalSet<Scalar>, null: bool, nan: bool) -> Self {
         Self { domain: self.domain.clone(), nullable: self.nullable, points, null, nan }
     }
 

@@ -3,11 +3,13 @@
 //! A [`Report`] holds [`Finding`]s, each of which is true, and the questions that stayed [`Undecided`]. This module
 //! knows nothing of output formats.
 
+mod drl;
 mod finding;
 mod kind;
 mod options;
 mod outcome;
 
+pub(crate) use drl::verify;
 pub use finding::{Axis, Finding, Picture, RuleRef, Undecided};
 pub use kind::{Kind, UnknownKind};
 pub use options::Options;

@@ -141,6 +141,14 @@ impl<'a> Recorder<'a> {
         self.options.levels.get(&kind) != Some(&None)
     }
 
+    /// Whether a further finding of this kind and default severity would be listed, and so needs its evidence.
+    pub(crate) fn has_room(&self, kind: Kind, severity: Severity) -> bool {
+        let severity = self.options.levels.get(&kind).copied().unwrap_or(Some(severity));
+        severity.is_some_and(|severity| {
+            self.listed.get(&(kind, severity)).copied().unwrap_or(0) < self.options.most_findings
+        })
+    }
+
     fn is_allowed(&self, kind: Kind, rules: &[usize]) -> bool {
         !self.allowed.is_empty()
             && rules.iter().any(|rule| self.allowed.get(rule).is_some_and(|kinds| kinds.contains(&kind)))

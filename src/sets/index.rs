@@ -1,0 +1,105 @@
+//! Finding the blocks that may meet a given one, without trying them all.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::{ControlFlow, Range};
+
+use smallvec::SmallVec;
+
+use super::scale::{Cells, Extents};
+use super::{Block, Path, Scale, ValueSet};
+
+/// Only the paths that are restricted most often are indexed.
+const MOST_AXES: usize = 16;
+const LARGEST_LEAF: usize = 8;
+const DEEPEST: usize = 64;
+
+/// A tree over the bounding boxes of blocks. A node cuts one axis, and the boxes astride the cut have a third branch.
+pub(crate) struct BlockIndex {
+    scales: Vec<(Path, Scale)>,
+    /// By block, then by axis.
+    boxes: Vec<Cells>,
+    /// The blocks, arranged so that those of a leaf are together.
+    order: Vec<u32>,
+    /// The root is last.
+    nodes: Vec<Node>,
+}
+
+enum Node {
+    Leaf(Range<usize>),
+    Cut { axis: usize, at: u32, before: usize, astride: usize, after: usize },
+}
+
+/// For each path, the sets that the blocks give it.
+pub(super) fn sets_by_path<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> BTreeMap<&'a Path, Vec<&'a ValueSet>> {
+    let mut by_path = BTreeMap::<_, Vec<_>>::new();
+    for (path, set) in blocks.into_iter().flat_map(Block::sets) {
+        by_path.entry(path).or_default().push(set);
+    }
+    by_path
+}
+
+impl BlockIndex {
+    pub(crate) fn new(blocks: &[&Block]) -> Self {
+        let mut paths: Vec<_> = sets_by_path(blocks.iter().copied()).into_iter().collect();
+        paths.sort_by_key(|(_, sets)| Reverse(sets.len()));
+        let scales = paths.into_iter().take(MOST_AXES).map(|(path, sets)| (path.clone(), Scale::new(&sets))).collect();
+        let mut index =
+            Self { scales, boxes: Vec::new(), order: (0..blocks.len() as u32).collect(), nodes: Vec::new() };
+        index.boxes = blocks.iter().flat_map(|block| index.bounds(block)).collect();
+        index.build(0..blocks.len(), 0, &mut Extents::default());
+        index
+    }
+
+    fn bounds(&self, block: &Block) -> impl Iterator<Item = Cells> {
+        self.scales.iter().map(|(path, scale)| block.get(path).map_or((0, u32::MAX), |set| scale.hull(set)))
+    }
+
+    fn build(&mut self, range: Range<usize>, depth: usize, extents: &mut Extents) -> usize {
+        let axes = self.scales.len();
+        let cuts = (0..axes).filter(|_| range.len() > LARGEST_LEAF && depth < DEEPEST).filter_map(|axis| {
+            self.order[range.clone()].iter().for_each(|&block| extents.add(self.boxes[block as usize * axes + axis]));
+            extents.best_cut(range.len()).map(|(cost, at)| (cost, axis, at))
+        });
+        let node = match cuts.min() {
+            None => Node::Leaf(range),
+            Some((_, axis, at)) => {
+                let side = |&block: &u32| {
+                    let (start, end) = self.boxes[block as usize * axes + axis];
+                    u8::from(end > at) + u8::from(start >= at)
+                };
+                let order = &mut self.order[range.clone()];
+                order.sort_by_key(side);
+                let [a, b] = [1, 2].map(|next| range.start + order.partition_point(|block| side(block) < next));
+                let [before, astride, after] =
+                    [range.start..a, a..b, b..range.end].map(|part| self.build(part, depth + 1, extents));
+                Node::Cut { axis, at, before, astride, after }
+            }
+        };
+        self.nodes.push(node);
+        self.nodes.len() - 1
+    }
+
+    /// Visits, by their places, all blocks that meet this one, and some that do not.
+    pub(crate) fn near(&self, block: &Block, mut visit: impl FnMut(usize) -> ControlFlow<()>) -> ControlFlow<()> {
+        let bounds: SmallVec<[Cells; MOST_AXES]> = self.bounds(block).collect();
+        let mut pending = SmallVec::<[usize; 32]>::from_iter([self.nodes.len() - 1]);
+        while let Some(node) = pending.pop() {
+            match self.nodes[node] {
+                Node::Leaf(ref range) => {
+                    for other in self.order[range.clone()].iter().map(|&other| other as usize) {
+                        if bounds.iter().zip(&self.boxes[other * bounds.len()..]).all(|(a, b)| a.0 < b.1 && b.0 < a.1) {
+                            visit(other)?;
+                        }
+                    }
+                }
+                Node::Cut { axis, at, before, astride, after } => {
+                    pending.extend((bounds[axis].1 > at).then_some(after));
+                    pending.push(astride);
+                    pending.extend((bounds[axis].0 < at).then_some(before));
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,90 @@
+//! Verifying DRL, on the very patterns that the network runs.
+//!
+//! Each kind of finding has a module that picks its questions, mostly from an `index`. The `judge` answers them: from
+//! the sets where rules are simple enough, and otherwise by building a `world` for the decision procedure. Every witness
+//! goes through the real matcher first.
+
+mod action;
+mod chains;
+mod covering;
+mod cycles;
+mod gaps;
+mod hierarchy;
+mod index;
+mod judge;
+mod meeting;
+mod outline;
+mod pairs;
+mod plain;
+mod regions;
+mod satisfiable;
+mod shadowed;
+mod shape;
+mod spelling;
+mod triggers;
+mod unreachable;
+mod world;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::{Kind, Options, Recorder, Report, RuleRef};
+use crate::diag::Diagnostic;
+use crate::network::Network;
+use judge::Judge;
+use outline::Base;
+
+/// Finds what is wrong with the rules of a network.
+pub(crate) fn verify(network: &Arc<Network>, options: &Options) -> Report {
+    let base = Base::new(network);
+    let rules = network.program.rules.iter().enumerate().map(|(index, rule)| {
+        let focus = if rule.condition_span.bytes().is_empty() { rule.name_span } else { rule.condition_span };
+        RuleRef { index, name: rule.name.as_str().into(), span: rule.span, focus }
+    });
+    let recorder = Recorder::new(options, network.sources.clone(), rules.collect());
+    let mut verifier = Verifier { base: &base, judge: Judge::new(&base, network, options), recorder };
+    verifier.read_allowances();
+    verifier.find_unsatisfiable();
+    for group in verifier.agenda_groups() {
+        verifier.compare_pairs(&group);
+        verifier.find_shadowed(&group);
+        verifier.find_gaps(&group);
+        verifier.find_shortcuts(&group);
+    }
+    verifier.find_cycles();
+    verifier.find_unreachable();
+    verifier.recorder.finish(&mut verifier.judge.solver)
+}
+
+struct Verifier<'a> {
+    base: &'a Base<'a>,
+    judge: Judge<'a>,
+    recorder: Recorder<'a>,
+}
+
+impl Verifier<'_> {
+    fn read_allowances(&mut self) {
+        for (index, rule) in self.base.program.rules.iter().enumerate() {
+            for annotation in rule.annotations.iter().filter(|annotation| annotation.name == "allow") {
+                for name in annotation.text.split(',').map(|name| name.trim().trim_matches('"')) {
+                    match name.parse::<Kind>() {
+                        Ok(kind) => self.recorder.allow(index, kind),
+                        Err(error) => {
+                            self.recorder.warn(Diagnostic::warning("unknown-kind", annotation.span, error.to_string()))
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    /// The rules that can fire and ask something of memory, by agenda group.
+    fn agenda_groups(&self) -> Vec<Vec<usize>> {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        for rule in self.base.live_rules().filter(|&rule| self.base.ways(rule).any(|way| !way.uses.is_empty())) {
+            groups.entry(&self.base.attributes(rule).agenda_group).or_default().push(rule);
+        }
+        groups.into_values().collect()
+    }
+}

@@ -1,10 +1,12 @@
 //! An embedded production-rule engine that verifies rules as they load.
 
+pub mod algebra;
 mod api;
 mod diag;
 #[cfg(feature = "sbvr")]
 pub mod editor;
 mod eval;
+pub mod house;
 mod library;
 mod model;
 #[cfg(feature = "net")]

@@ -7,7 +7,7 @@ use super::RuleBase;
 use crate::diag::{Diagnostic, Severity, Source, Sources};
 use crate::model;
 use crate::network::{Network, Tuning};
-use crate::verify::{Options, Report};
+use crate::verify::{Options, Report, verify};
 
 /// Gathers what a [`RuleBase`] is made from.
 #[must_use]
@@ -67,8 +67,7 @@ impl Builder {
             Ok(network) => Arc::new(network),
             Err(errors) => return Err(refused([warnings, errors].concat(), None)),
         };
-        let report = Report::default();
-        let _ = &self.verification;
+        let report = self.verification.as_ref().map(|options| verify(&network, options)).unwrap_or_default();
         if self.denied.is_some_and(|denied| report.worst() >= Some(denied)) {
             return Err(refused(warnings, Some(report)));
         }

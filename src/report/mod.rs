@@ -1,8 +1,18 @@
 //! Diagnostics and findings in the forms that people and tools read.
 
+mod baseline;
+mod explain;
+mod html;
+mod json;
+mod sarif;
 mod snippet;
 mod text;
 mod wording;
 
+pub use baseline::{Baseline, BaselineError};
+pub use explain::explain;
+pub use html::html;
+pub use json::json;
+pub use sarif::sarif;
 pub use snippet::{Colour, diagnostic};
 pub use text::text;

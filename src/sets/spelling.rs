@@ -77,6 +77,18 @@ impl ValueSet {
         self.ranks().map(|range| interval(range.into_inner())).collect()
     }
 
+    /// The lower and the upper bound of a set of numbers, where it has them.
+    pub(crate) fn extremes(&self) -> [Option<f64>; 2] {
+        let intervals = self.plain_intervals();
+        [intervals.first().map(|first| &first.0), intervals.last().map(|last| &last.1)].map(|bound| {
+            let (Included(point) | Excluded(point)) = bound? else { return None };
+            match self.domain().data(point)? {
+                number @ (Data::Integer(_) | Data::Float(_) | Data::Decimal(_)) => number.to_string().parse().ok(),
+                _ => None,
+            }
+        })
+    }
+
     /// The literals of the set's points, if they stand apart.
     fn literals(&self) -> Option<Vec<String>> {
         let literal = |interval: Interval| match interval {

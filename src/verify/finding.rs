@@ -1,5 +1,6 @@
 //! What the verifier has to say about some rules.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::Kind;
@@ -83,8 +84,15 @@ impl Finding {
     }
 }
 
+/// One line, such as `warning[conflict]: …`.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}[{}]: {}", self.severity, self.kind, self.message)
+    }
+}
+
 /// Sets of facts side by side, field by field.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Picture {
     /// What each row of an axis shows. The last is the finding's region.
@@ -94,7 +102,7 @@ pub struct Picture {
 }
 
 /// The values of one field, cut into stretches within which no row changes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Axis {
     /// The field.

@@ -32,6 +32,8 @@ pub enum Kind {
     Unreachable,
     /// A chain of other rules already does what a rule does.
     ChainRedundant,
+    /// A rule breaks one of the user's own [house rules](crate::house).
+    Policy,
 }
 
 impl Kind {
@@ -48,6 +50,7 @@ impl Kind {
         Self::Cycle,
         Self::Unreachable,
         Self::ChainRedundant,
+        Self::Policy,
     ];
 
     /// The name in reports, in `@allow` and on the command line.
@@ -73,6 +76,7 @@ impl Kind {
             Self::Cycle => ("cycle", "Rules can trigger each other in a circle."),
             Self::Unreachable => ("unreachable", "The other rules never bring about what a rule needs."),
             Self::ChainRedundant => ("chain-redundant", "A chain of other rules already does what a rule does."),
+            Self::Policy => ("policy", "A rule breaks a house rule."),
         }
     }
 }

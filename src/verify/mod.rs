@@ -9,7 +9,7 @@ mod kind;
 mod options;
 mod outcome;
 
-pub(crate) use drl::verify;
+pub(crate) use drl::{describe, verify};
 pub use finding::{Axis, Finding, Picture, RuleRef, Undecided};
 pub use kind::{Kind, UnknownKind};
 pub use options::Options;

@@ -18,6 +18,8 @@ pub struct Report {
     undecided: Vec<Undecided>,
     left_out: BTreeMap<(Kind, Severity), usize>,
     questions: Questions,
+    /// By rule, the kinds that its `@allow` names.
+    allowances: HashMap<usize, Vec<Kind>>,
     allowed: usize,
     triggers: Vec<(usize, usize)>,
     notices: Vec<String>,
@@ -120,20 +122,23 @@ impl Report {
 pub(crate) struct Recorder<'a> {
     options: &'a Options,
     report: Report,
-    allowed: HashMap<usize, Vec<Kind>>,
     listed: HashMap<(Kind, Severity), usize>,
 }
 
 impl<'a> Recorder<'a> {
     /// Each rule's `index` must be its place in the list.
     pub(crate) fn new(options: &'a Options, sources: Sources, rules: Vec<RuleRef>) -> Self {
-        let report = Report { sources, rules, ..Report::default() };
-        Self { options, report, allowed: HashMap::default(), listed: HashMap::default() }
+        Self::resume(options, Report { sources, rules, ..Report::default() })
+    }
+
+    /// Goes on with a finished report, to add findings of a kind that it does not have.
+    pub(crate) fn resume(options: &'a Options, report: Report) -> Self {
+        Self { options, report, listed: HashMap::default() }
     }
 
     /// Sets aside every finding of the kind that names the rule.
     pub(crate) fn allow(&mut self, rule: usize, kind: Kind) {
-        self.allowed.entry(rule).or_default().push(kind);
+        self.report.allowances.entry(rule).or_default().push(kind);
     }
 
     /// Whether findings of the kind are reported at all.
@@ -150,8 +155,9 @@ impl<'a> Recorder<'a> {
     }
 
     fn is_allowed(&self, kind: Kind, rules: &[usize]) -> bool {
-        !self.allowed.is_empty()
-            && rules.iter().any(|rule| self.allowed.get(rule).is_some_and(|kinds| kinds.contains(&kind)))
+        let allowances = &self.report.allowances;
+        !allowances.is_empty()
+            && rules.iter().any(|rule| allowances.get(rule).is_some_and(|kinds| kinds.contains(&kind)))
     }
 
     fn named(&self, rules: &[usize]) -> Vec<RuleRef> {
@@ -214,7 +220,7 @@ impl<'a> Recorder<'a> {
         if let Some(trouble) = solver.trouble() {
             self.notice(format!("{trouble}, so the questions meant for it stay undecided"));
         }
-        self.report.queries = solver.take_queries();
+        self.report.queries.extend(solver.take_queries());
         self.report.triggers.sort_unstable();
         self.report.triggers.dedup();
         self.report.sort();

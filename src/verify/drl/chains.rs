@@ -140,7 +140,7 @@ impl<'a> Judge<'a> {
         let Some(ty) = new_type(shortcut.step) else { return Verdict::Yes(()) };
         world.require("it inserts its fact", shortcut.runs);
 
-        let (mut state, mut latest) = (State::START, Vec::new());
+        let (mut state, mut latest) = (State::START, Vec::<(Symbol, _, _)>::new());
         for (place, &link) in chain.iter().enumerate() {
             let (before, feed): (_, Vec<Symbol>) = (state, latest.drain(..).map(|(fact, ..)| fact).collect());
             for way in base.ways(link) {

@@ -8,6 +8,7 @@ mod action;
 mod chains;
 mod covering;
 mod cycles;
+mod description;
 mod gaps;
 mod hierarchy;
 mod index;
@@ -32,6 +33,7 @@ use indexmap::IndexMap;
 use super::{Kind, Options, Recorder, Report, RuleRef};
 use crate::diag::Diagnostic;
 use crate::network::Network;
+pub(crate) use description::describe;
 use judge::Judge;
 use outline::Base;
 

@@ -1,12 +1,193 @@
-//! `verete check`.
+//! `verete check` and `verete explain`.
 
-use crate::console::Outcome;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use verete::house::HouseRules;
+use verete::report::{self, Baseline, Colour};
+use verete::verify::{Kind, Options, OutsideSolver, Report};
+use verete::{LoadError, RuleBase, Severity, Source, sbvr};
+
+use crate::console::{self, Exit, Failure, Outcome};
+use crate::run::Deny;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Verifies DRL or SBVR rules, and reports what is wrong with them.
+    Check(Box<Check>),
+    /// Says what a kind of finding means, or lists the kinds.
+    Explain { kind: Option<Kind> },
+}
+
+#[derive(clap::Args)]
+pub struct Check {
+    /// The `.drl` files of one rule base, or the `.sbvr` files of one policy.
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Exits with 1 if a finding is this severe, or worse.
+    #[arg(long, value_enum, value_name = "LEVEL", default_value_t = Deny::Error)]
+    deny: Deny,
+    /// Reports a kind as `error`, `warning` or `note`, or with `allow` not at all.
+    #[arg(long = "level", value_name = "KIND=LEVEL", value_parser = level)]
+    levels: Vec<(Kind, Option<Severity>)>,
+    /// Sets aside the findings that this file lists, so that only new ones count.
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Accepts the present findings, and writes them to this file.
+    #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
+    write_baseline: Option<PathBuf>,
+    /// Also runs these house rules, written in DRL, on the rule base.
+    #[arg(long = "policy", value_name = "FILE")]
+    policies: Vec<PathBuf>,
+    /// Writes each question to this folder as SMT-LIBv2.
+    #[arg(long, value_name = "DIR")]
+    emit_smt: Option<PathBuf>,
+    /// Hands the questions that the budget leaves undecided to this program.
+    #[arg(long, value_enum)]
+    solver: Option<Solver>,
+    /// The steps that one question may take (default: 200000).
+    #[arg(long, value_name = "STEPS")]
+    budget: Option<u64>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+    Html,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Solver {
+    Z3,
+    Cvc5,
+}
+
+fn level(setting: &str) -> Result<(Kind, Option<Severity>), String> {
+    let (kind, level) = setting.split_once('=').ok_or("write a kind and a level, such as `gap=error`")?;
+    let severity = match level {
+        "error" => Some(Severity::Error),
+        "warning" => Some(Severity::Warning),
+        "note" => Some(Severity::Note),
+        "allow" => None,
+        _ => return Err("the levels are error, warning, note and allow".into()),
+    };
+    Ok((kind.parse().map_err(|error| format!("{error}"))?, severity))
+}
 
 impl Command {
     pub fn run(self) -> Outcome {
-        match self {}
+        match self {
+            Self::Check(check) => check.run(),
+            Self::Explain { kind: Some(kind) } => print(&format!("{}\n", report::explain(kind)), Exit::Done),
+            Self::Explain { kind: None } => {
+                let lines = Kind::ALL.iter().map(|kind| format!("{kind:16} {}\n", kind.summary()));
+                print(&lines.collect::<String>(), Exit::Done)
+            }
+        }
     }
+}
+
+/// A reader that closes the pipe early does not change the verdict.
+fn print(text: &str, exit: Exit) -> Outcome {
+    let mut out = console::stdout();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(exit),
+    }
+}
+
+impl Check {
+    fn run(self) -> Outcome {
+        let mut baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
+        let mut report = self.verify(&self.options())?;
+        if let Some(folder) = &self.emit_smt {
+            write_queries(folder, &report)?;
+        }
+        if let Some(path) = &self.write_baseline {
+            console::write_file(path, baseline.insert(Baseline::of(&report)).to_string().as_bytes())?;
+        }
+        if let Some(baseline) = baseline {
+            report.retain(|finding| !baseline.has(finding));
+        }
+        if self.format != Format::Text {
+            console::warn(report.warnings(), report.sources());
+            report.notices().iter().for_each(|notice| console::tell(&format!("notice: {notice}\n")));
+        }
+        let text = match self.format {
+            Format::Text => report::text(&report, Colour::Always),
+            Format::Json => report::json(&report),
+            Format::Sarif => report::sarif(&report),
+            Format::Html => report::html(&report),
+        };
+        let is_denied = self.deny.severity().is_some_and(|denied| report.worst() >= Some(denied));
+        print(&text, if is_denied { Exit::Denied } else { Exit::Done })
+    }
+
+    fn options(&self) -> Options {
+        let options = self.levels.iter().fold(Options::default(), |options, &(kind, level)| match level {
+            Some(severity) => options.level(kind, severity),
+            None => options.allow(kind),
+        });
+        let options = self.budget.into_iter().fold(options, Options::budget).export_smt(self.emit_smt.is_some());
+        match self.solver {
+            Some(Solver::Z3) => options.outside_solver(OutsideSolver::z3()),
+            Some(Solver::Cvc5) => options.outside_solver(OutsideSolver::cvc5()),
+            None => options,
+        }
+    }
+
+    fn verify(&self, options: &Options) -> Result<Report, Failure> {
+        let is_sbvr =
+            |path: &&PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sbvr"));
+        match self.files.iter().filter(is_sbvr).count() {
+            0 => self.verify_drl(options),
+            count if count < self.files.len() => {
+                Err(Failure::bad_input("DRL and SBVR files are checked apart: give files of one kind"))
+            }
+            _ if !self.policies.is_empty() => {
+                Err(Failure::bad_input("`--policy` describes DRL rules, and cannot be used with SBVR"))
+            }
+            _ => {
+                let policy = sbvr::Policy::read(read_all(&self.files)?)
+                    .map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;
+                console::warn(policy.diagnostics(), policy.sources());
+                Ok(policy.verify(options))
+            }
+        }
+    }
+
+    fn verify_drl(&self, options: &Options) -> Result<Report, Failure> {
+        let refused = |error: LoadError| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources());
+        let rules =
+            RuleBase::builder().sources(read_all(&self.files)?).verify(options.clone()).build().map_err(refused)?;
+        console::warn(rules.warnings(), rules.sources());
+        let mut report = rules.report().clone();
+        if !self.policies.is_empty() {
+            let house = HouseRules::read(read_all(&self.policies)?).map_err(refused)?;
+            report = house.check(&rules, report, options).map_err(|error| Failure::new(Exit::Stopped, error))?;
+        }
+        // The process is about to end, and freeing a large rule base piece by piece takes a while.
+        std::mem::forget(rules);
+        Ok(report)
+    }
+}
+
+fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>, Failure> {
+    paths.iter().map(|path| console::read_source(path)).collect()
+}
+
+fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
+    console::read_source(path)?.text().parse().map_err(|error| {
+        Failure::bad_input(format_args!("{} is {error}; `--write-baseline` makes one", path.display()))
+    })
+}
+
+fn write_queries(folder: &Path, report: &Report) -> Result<(), Failure> {
+    std::fs::create_dir_all(folder)
+        .map_err(|error| Failure::new(Exit::Stopped, format_args!("cannot make {}: {error}", folder.display())))?;
+    report.queries().iter().try_for_each(|query| console::write_file(&folder.join(&query.name), query.text.as_bytes()))
 }

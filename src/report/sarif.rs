@@ -1,0 +1,99 @@
+//! A report as SARIF 2.1.0, which code-review tools read.
+
+use std::fmt::Write;
+
+use serde_json::{Value, json};
+
+use super::baseline::Identity;
+use super::explain;
+use super::json::document;
+use super::wording::{counted, evidence, role};
+use crate::diag::Sources;
+use crate::verify::{Finding, Kind, Report, RuleRef};
+
+/// How many of a finding's other rules are pointed to.
+const MOST_RELATED: usize = 100;
+
+/// Renders a report as SARIF, with a line end. An undecided question is a result of the kind `open`.
+pub fn sarif(report: &Report) -> String {
+    let kinds = Kind::ALL.iter().map(|&kind| {
+        json!({"id": kind.name(), "shortDescription": {"text": kind.summary()}, "help": {"text": explain(kind)}})
+    });
+    let findings = report.findings().iter().map(|finding| result(finding, report.sources()));
+    let undecided = report.undecided().iter().map(|question| {
+        let locations: Vec<_> = question.rules.last().map(|rule| location(rule, report.sources())).into_iter().collect();
+        let text = message(&format!("Undecided: {}", question.reason));
+        json!({"ruleId": question.kind.name(), "kind": "open", "level": "none", "message": text, "locations": locations})
+    });
+    let left_out = report
+        .left_out()
+        .map(|(kind, severity, count)| format!("not listed: {}", counted(count, &format!("more {kind} {severity}"))));
+    let notices = left_out
+        .chain(report.notices().iter().cloned())
+        .map(|text| json!({"level": "note", "message": message(&text)}));
+    document(&json!({
+        "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{
+            "tool": {"driver": {"name": "verete", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(kinds)}},
+            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": Value::from_iter(notices)}],
+            "columnKind": "unicodeCodePoints",
+            "results": Value::from_iter(findings.chain(undecided)),
+        }],
+    }))
+}
+
+fn result(finding: &Finding, sources: &Sources) -> Value {
+    let mut lines = vec![finding.message.clone()];
+    lines.extend(evidence(finding).into_iter().map(|(name, parts)| format!("{name}: {}", parts.join("; "))));
+    lines.extend(finding.notes.iter().chain(&finding.help).cloned());
+    let others =
+        finding.rules.iter().take((finding.rules.len() - 1).min(MOST_RELATED)).enumerate().map(|(place, rule)| {
+            let mut related = location(rule, sources);
+            related["id"] = place.into();
+            related["message"] = message(role(finding, place).unwrap_or(&rule.name));
+            related
+        });
+    json!({
+        "ruleId": finding.kind.name(),
+        "level": finding.severity,
+        "message": message(&lines.join("\n")),
+        "locations": [location(finding.subject(), sources)],
+        "relatedLocations": Value::from_iter(others),
+        "partialFingerprints": {"kindAndRules/v1": fingerprint(finding)},
+    })
+}
+
+/// In SARIF's plain text, square brackets can make a link and braces a placeholder.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")})
+}
+
+/// FNV-1a, since the hash must be the same in every build.
+fn fingerprint(finding: &Finding) -> String {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", document(&Identity::of(finding)).bytes().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+fn location(rule: &RuleRef, sources: &Sources) -> Value {
+    let source = &sources[rule.span.source()];
+    let [start, end] = [rule.span.bytes().start, rule.span.bytes().end].map(|offset| source.position(offset));
+    json!({
+        "physicalLocation": {
+            "artifactLocation": {"uri": uri(source.name())},
+            "region": {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column},
+        },
+        "logicalLocations": [{"name": &*rule.name}],
+    })
+}
+
+fn uri(path: &str) -> String {
+    let mut uri = String::from(if path.starts_with('/') { "file://" } else { "" });
+    for byte in path.replace(std::path::MAIN_SEPARATOR, "/").bytes() {
+        let _ = match byte {
+            _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => uri.write_char(byte.into()),
+            _ => write!(uri, "%{byte:02X}"),
+        };
+    }
+    uri
+}

@@ -1,4 +1,6 @@
 //! A naive engine that says what a session means, and the tests that hold the network to it.
 
+mod agreement;
+mod generator;
 mod matcher;
 mod naive;

@@ -2,85 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::{Compiler, Machine, Request, operators};
+use super::operand::{no_record, record};
+use super::{Compiler, Operand, Request, Test, operators};
 use crate::diag::Span;
 use crate::library::Builtin;
-use crate::model::{Effect, Expr, ExprKind, Literal, Place, VarId};
-use crate::value::{self, Comparison, Fault, FieldId, Object, RecordId, Type, TypeId, Value};
-
-type Closure<T> = Box<dyn Fn(&mut Machine) -> Result<T, Fault> + Send + Sync>;
-
-/// A compiled expression. The commonest forms are data, which spares them a call.
-pub(crate) enum Operand {
-    Constant(Value),
-    Slot(VarId),
-    Field(VarId, FieldId, Span),
-    Code(Closure<Value>),
-}
-
-impl Operand {
-    pub(super) fn code(code: impl Fn(&mut Machine) -> Result<Value, Fault> + Send + Sync + 'static) -> Self {
-        Self::Code(Box::new(code))
-    }
-
-    #[inline(always)]
-    pub(crate) fn get(&self, machine: &mut Machine) -> Result<Value, Fault> {
-        match self {
-            Self::Constant(value) => Ok(*value),
-            Self::Slot(slot) => Ok(machine.slot(*slot)),
-            Self::Field(slot, field, span) => Ok(machine.heap.field(record(machine.slot(*slot), *span)?, *field)),
-            Self::Code(code) => code(machine),
-        }
-    }
-}
-
-/// A compiled `boolean` expression.
-pub(crate) enum Test {
-    Compare(Comparison, Operand, Operand),
-    Code(Closure<bool>),
-}
-
-impl Test {
-    fn code(code: impl Fn(&mut Machine) -> Result<bool, Fault> + Send + Sync + 'static) -> Self {
-        Self::Code(Box::new(code))
-    }
-
-    #[inline]
-    pub(crate) fn holds(&self, machine: &mut Machine) -> Result<bool, Fault> {
-        match self {
-            Self::Compare(comparison, left, right) => {
-                let (left, right) = (left.get(machine)?, right.get(machine)?);
-                Ok(operators::compare(&machine.heap, *comparison, left, right))
-            }
-            Self::Code(code) => code(machine),
-        }
-    }
-
-    /// Whether every test comes out as `wanted`. Stops at the first that does not.
-    #[inline]
-    pub(crate) fn all_are(wanted: bool, tests: &[Self], machine: &mut Machine) -> Result<bool, Fault> {
-        for test in tests {
-            if test.holds(machine)? != wanted {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-}
-
-#[inline(always)]
-fn record(value: Value, span: Span) -> Result<RecordId, Fault> {
-    match value {
-        Value::Record(record) => Ok(record),
-        _ => Err(no_record(value, span)),
-    }
-}
-
-/// A raw collection can bring a value of any type to where the checker expects a record.
-#[cold]
-fn no_record(value: Value, span: Span) -> Fault {
-    Fault::new(if value == Value::Null { "null has no fields" } else { "this value has no such field" }).at(span)
-}
+use crate::model::{Effect, Expr, ExprKind, Literal, Place};
+use crate::value::{self, Comparison, Fault, FieldId, Object, Primitive, Type, TypeId, Value};
 
 impl Compiler<'_> {
     pub(crate) fn test(&mut self, expr: &Expr) -> Test {
@@ -98,12 +25,16 @@ impl Compiler<'_> {
                 let tests = self.tests(operands);
                 Test::code(move |machine| Ok(!Test::all_are(false, &tests, machine)?))
             }
-            _ => Test::Compare(Comparison::Eq, self.operand(expr), Operand::Constant(Value::Bool(true))),
+            _ => Test::Compare(Comparison::Eq, [self.operand(expr), Operand::Constant(Value::Bool(true))]),
         }
     }
 
     pub(crate) fn comparison(&mut self, comparison: Comparison, left: &Expr, right: &Expr) -> Test {
-        Test::Compare(comparison, self.operand(left), self.operand(right))
+        let whole = [left, right].map(whole_number);
+        match whole {
+            [Some(left), Some(right)] => Test::of_whole_numbers(comparison, [self.operand(left), self.operand(right)]),
+            _ => Test::Compare(comparison, [self.operand(left), self.operand(right)]),
+        }
     }
 
     pub(crate) fn tests(&mut self, exprs: &[Expr]) -> Box<[Test]> {
@@ -127,7 +58,7 @@ impl Compiler<'_> {
             ExprKind::InstanceOf(operand, ty) => operators::instance_of(self.operand(operand), ty.clone()),
             ExprKind::Negate(operand) => operators::negate(self.operand(operand), span),
             ExprKind::Arithmetic(operator, left, right) => {
-                operators::arithmetic(*operator, self.operand(left), self.operand(right), span)
+                operators::arithmetic(*operator, [self.operand(left), self.operand(right)], &expr.ty, span)
             }
             ExprKind::Same(left, right) => operators::same(self.operand(left), self.operand(right)),
             ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::All(_) | ExprKind::Any(_) => {
@@ -213,8 +144,8 @@ impl Compiler<'_> {
     fn new_record(&mut self, ty: TypeId, fields: &[(FieldId, Expr)], span: Span) -> Operand {
         let fields: Box<[_]> = fields.iter().map(|(field, value)| (*field, self.operand(value))).collect();
         Operand::code(move |machine| {
-            machine.heap.ensure_room(0).map_err(|fault| fault.at(span))?;
-            let record = machine.blank(ty).map_err(|fault| fault.at(span))?;
+            let record =
+                machine.heap.ensure_room(0).and_then(|()| machine.blank(ty)).map_err(|fault| fault.at(span))?;
             for (field, value) in &fields {
                 let value = value.get(machine)?;
                 machine.heap.set_field(record, *field, value);
@@ -274,5 +205,14 @@ impl Compiler<'_> {
             machine.request(request).map_err(|fault| fault.at(span))?;
             Ok(Value::Null)
         })
+    }
+}
+
+/// The operand of a comparison, if it is an `int` or a `long`. Comparing needs no widening from one to the other.
+fn whole_number(operand: &Expr) -> Option<&Expr> {
+    let is_whole = |expr: &Expr| matches!(expr.ty.primitive(), Some(Primitive::Int | Primitive::Long));
+    match &operand.kind {
+        ExprKind::Convert(int) if int.ty == Type::INT && is_whole(operand) => Some(int),
+        _ => is_whole(operand).then_some(operand),
     }
 }

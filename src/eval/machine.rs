@@ -100,7 +100,12 @@ impl Machine {
 
     #[inline]
     pub(crate) fn slot(&self, slot: VarId) -> Value {
-        self.stack[self.base + slot.index()]
+        *self.slot_ref(slot)
+    }
+
+    #[inline]
+    pub(super) fn slot_ref(&self, slot: VarId) -> &Value {
+        &self.stack[self.base + slot.index()]
     }
 
     #[inline]

@@ -6,10 +6,11 @@
 mod compiler;
 mod expr;
 mod machine;
+mod operand;
 mod operators;
 mod statement;
 
 pub(crate) use compiler::{Compiler, Executable};
-pub(crate) use expr::{Operand, Test};
 pub(crate) use machine::{Machine, Request};
+pub(crate) use operand::{Operand, Test};
 pub(crate) use statement::Block;

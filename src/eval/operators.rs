@@ -1,46 +1,25 @@
 //! Closures for operators. Each handles its commonest operands in line, and leaves the rest to [`crate::value`].
 
-use super::{Machine, Operand};
+use super::Operand;
+use super::operand::WholeArithmetic;
 use crate::diag::Span;
-use crate::value::{self, Comparison, Fault, Heap, Operator, Primitive, Type, Value};
+use crate::value::{self, Fault, Operator, Primitive, Type, Value};
 
-#[inline(always)]
-pub(super) fn compare(heap: &Heap, comparison: Comparison, left: Value, right: Value) -> bool {
-    match (left, right, comparison) {
-        (Value::Int(left), Value::Int(right), _) => comparison.accepts(Some(left.cmp(&right))),
-        (Value::Long(left), Value::Long(right), _) => comparison.accepts(Some(left.cmp(&right))),
-        (Value::Double(left), Value::Double(right), _) => comparison.accepts(left.partial_cmp(&right)),
-        (Value::Bool(left), Value::Bool(right), Comparison::Eq) => left == right,
-        (Value::Str(left), Value::Str(right), Comparison::Eq) => left == right,
-        (Value::Str(left), Value::Str(right), Comparison::Ne) => left != right,
-        _ => value::compare(heap, comparison, left, right),
+pub(super) fn arithmetic(operator: Operator, operands: [Operand; 2], ty: &Type, span: Span) -> Operand {
+    if let Some(primitive @ (Primitive::Int | Primitive::Long)) = ty.primitive() {
+        return Operand::Whole(Box::new(WholeArithmetic {
+            operator,
+            operands,
+            is_long: primitive == Primitive::Long,
+            span,
+        }));
     }
-}
-
-pub(super) fn arithmetic(operator: Operator, left: Operand, right: Operand, span: Span) -> Operand {
-    macro_rules! with_shortcut {
-        ($whole:ident, $real:tt) => {
-            Operand::code(move |machine| match (left.get(machine)?, right.get(machine)?) {
-                (Value::Int(left), Value::Int(right)) => Ok(Value::Int(left.$whole(right))),
-                (Value::Long(left), Value::Long(right)) => Ok(Value::Long(left.$whole(right))),
-                (Value::Double(left), Value::Double(right)) => Ok(Value::Double(left $real right)),
-                (left, right) => compute(machine, operator, left, right, span),
-            })
-        };
-    }
-    match operator {
-        Operator::Add => with_shortcut!(wrapping_add, +),
-        Operator::Subtract => with_shortcut!(wrapping_sub, -),
-        Operator::Multiply => with_shortcut!(wrapping_mul, *),
-        _ => Operand::code(move |machine| {
-            let (left, right) = (left.get(machine)?, right.get(machine)?);
-            compute(machine, operator, left, right, span)
-        }),
-    }
-}
-
-fn compute(machine: &mut Machine, operator: Operator, left: Value, right: Value, span: Span) -> Result<Value, Fault> {
-    value::arithmetic(&mut machine.heap, operator, left, right).map_err(|fault| fault.at(span))
+    let [left, right] = operands;
+    Operand::code(move |machine| match (operator, left.get(machine)?, right.get(machine)?) {
+        (Operator::Add, Value::Double(left), Value::Double(right)) => Ok(Value::Double(left + right)),
+        (Operator::Multiply, Value::Double(left), Value::Double(right)) => Ok(Value::Double(left * right)),
+        (_, left, right) => value::arithmetic(&mut machine.heap, operator, left, right).map_err(|fault| fault.at(span)),
+    })
 }
 
 pub(super) fn negate(operand: Operand, span: Span) -> Operand {

@@ -1,6 +1,6 @@
 //! Compiling statements.
 
-use super::{Compiler, Machine, Operand, Request, operators};
+use super::{Compiler, Machine, Operand, Request, operand};
 use crate::diag::Span;
 use crate::model::{Case, Expr, Statement, VarId};
 use crate::pattern::FieldMask;
@@ -57,7 +57,7 @@ impl Block {
     fn flow(&self, machine: &mut Machine) -> Result<Flow, Fault> {
         for step in &self.0 {
             match step {
-                Step::Expr(expr) => drop(expr.get(machine)?),
+                Step::Expr(expr) => _ = expr.get(machine)?,
                 Step::Control(control) => match control(machine)? {
                     Flow::Next => {}
                     jump => return Ok(jump),
@@ -159,7 +159,7 @@ impl Compiler<'_> {
             let mut start = default;
             for (place, label) in &labels {
                 let label = label.get(machine)?;
-                if operators::compare(&machine.heap, Comparison::Eq, subject, label) {
+                if operand::compare(&machine.heap, Comparison::Eq, &subject, &label) {
                     start = *place;
                     break;
                 }

@@ -94,7 +94,10 @@ impl<'a> Prefixes<'a> {
             }
         }
         let parts = |place: &usize| path.get(place + 1).is_none_or(|next| next.1 < path[*place].1);
-        (0..path.len()).filter(parts).map(|place| (place + 1, path[place].0)).collect()
+        // A first pattern has its memory in common anyway. A fork after it costs each fact one more tuple, which only
+        // pays where it spares many branches from telling their own tuples among the fact's.
+        let pays = |place: &usize| *place > 0 || path[0].1 > 8;
+        (0..path.len()).filter(parts).filter(pays).map(|place| (place + 1, path[place].0)).collect()
     }
 }
 

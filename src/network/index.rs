@@ -103,22 +103,38 @@ impl Key {
     pub(crate) fn get(&self, machine: &mut Machine) -> Result<u64, Fault> {
         let mut key = 0u64;
         for (operand, packing) in &self.0 {
-            let value = operand.get(machine)?;
-            key = match *packing {
-                Packing::Bits(bits) => key.wrapping_shl(bits) | word(value) & (u64::MAX >> (u64::BITS - bits)),
-                Packing::Hashed => {
-                    foldhash::fast::FixedState::default().hash_one((key, value::loose_hash(&machine.heap, value)))
-                }
+            key = match (packing, operand.peek(machine)) {
+                (&Packing::Bits(bits), Some(value)) => pack(key, bits, value),
+                _ => extend(key, operand, *packing, machine)?,
             };
         }
         Ok(key)
     }
 }
 
+#[inline(never)]
+fn extend(key: u64, operand: &Operand, packing: Packing, machine: &mut Machine) -> Result<u64, Fault> {
+    let value = operand.get(machine)?;
+    Ok(match packing {
+        Packing::Bits(bits) => pack(key, bits, &value),
+        Packing::Hashed => {
+            foldhash::fast::FixedState::default().hash_one((key, value::loose_hash(&machine.heap, value)))
+        }
+    })
+}
+
 #[inline(always)]
-fn word(value: Value) -> u64 {
-    match value {
-        Value::Int(value) | Value::Date(value) => value.cast_unsigned().into(),
+fn pack(key: u64, bits: u32, value: &Value) -> u64 {
+    key.wrapping_shl(bits) | word(value) & u64::MAX.wrapping_shr(u64::BITS - bits)
+}
+
+#[inline(always)]
+fn word(value: &Value) -> u64 {
+    if let Value::Int(value) = value {
+        return value.cast_unsigned().into();
+    }
+    match *value {
+        Value::Date(value) => value.cast_unsigned().into(),
         Value::Str(id) => id.bits().into(),
         Value::Long(value) => value.cast_unsigned(),
         Value::Bool(value) => value.into(),
@@ -164,6 +180,7 @@ impl Bounds {
 }
 
 /// A number that never falls as the value grows. Null and NaN have none.
+#[inline(never)]
 pub(super) fn coordinate(heap: &Heap, value: Value) -> Option<i64> {
     match value {
         Value::Int(value) => Some(value.into()),

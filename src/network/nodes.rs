@@ -63,8 +63,10 @@ impl<'a> Workshop<'a> {
             bounds: indexing.bounded.iter().map(|&(join, axis)| (own(join), axis)).collect(),
             blocks: quantified && !tests.is_empty(),
         };
+        let memory = self.memory(identity, matcher);
         Input {
-            memory: self.memory(identity, matcher),
+            memory,
+            may_wrap: self.memories[memory.0 as usize].may_wrap,
             key: Key::new(&mut self.compiler, indexing.keyed.iter().map(|&(join, packing)| (&join.other, packing))),
             bounds: Bounds::new(
                 &mut self.compiler,

@@ -174,6 +174,8 @@ pub(crate) enum NodeKind {
 /// The memory that a node reads, and how a tuple picks from it.
 pub(crate) struct Input {
     pub(crate) memory: MemoryId,
+    /// As its memory's.
+    pub(crate) may_wrap: bool,
     pub(crate) key: Key,
     pub(crate) bounds: Option<Bounds>,
     /// What the key does not settle. A quantifier with no tests only counts the facts in a bucket.

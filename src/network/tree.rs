@@ -27,11 +27,11 @@ type Codes = SmallVec<[(i64, i64); 1]>;
 
 /// Strings go by their ids, since sets of them are mostly finite. Null and NaN have no code.
 #[inline(always)]
-fn code(heap: &Heap, value: Value) -> Option<i64> {
-    match value {
+fn code(heap: &Heap, value: &Value) -> Option<i64> {
+    match *value {
         Value::Int(value) => Some(value.into()),
         Value::Str(id) => Some(id.bits().into()),
-        _ => coordinate(heap, value),
+        _ => coordinate(heap, *value),
     }
 }
 
@@ -114,16 +114,16 @@ enum Check {
 
 impl Check {
     #[inline(always)]
-    fn holds(&self, heap: &Heap, subject: Value) -> bool {
+    fn holds(&self, heap: &Heap, subject: &Value) -> bool {
         match (self, subject) {
-            (&Self::Range { field, low, high }, Value::Record(record)) => {
-                code(heap, heap.field(record, field)).is_some_and(|code| low <= code && code <= high)
+            (&Self::Range { field, low, high }, &Value::Record(record)) => {
+                code(heap, heap.field_ref(record, field)).is_some_and(|code| low <= code && code <= high)
             }
-            (Self::Ranges { field, codes }, Value::Record(record)) => code(heap, heap.field(record, *field))
+            (Self::Ranges { field, codes }, &Value::Record(record)) => code(heap, heap.field_ref(record, *field))
                 .is_some_and(|code| {
                     codes.get(codes.partition_point(|range| range.1 < code)).is_some_and(|r| r.0 <= code)
                 }),
-            (Self::Set(test), _) => test.0.read(heap, subject).is_some_and(|value| test.1.contains(heap, value)),
+            (Self::Set(test), _) => test.0.read(heap, *subject).is_some_and(|value| test.1.contains(heap, value)),
             _ => false,
         }
     }
@@ -132,7 +132,7 @@ impl Check {
 pub(super) struct Tree(Level);
 
 enum Level {
-    Leaf(Box<[(PatternId, SmallVec<[Check; 1]>)]>),
+    Leaf(Box<[(PatternId, Box<[Check]>)]>),
     Hash { path: Path, branches: HashMap<i64, Level>, rest: Box<Level> },
     Pivot { path: Path, pivot: i64, sides: Box<[Level; 2]>, rest: Box<Level> },
 }
@@ -155,7 +155,7 @@ impl Tree {
     /// Adds each pattern once for each of its blocks that holds the subject.
     #[inline]
     pub(super) fn search(&self, heap: &Heap, subject: Value, found: &mut Vec<PatternId>) {
-        self.0.search(heap, subject, found);
+        self.0.search(heap, &subject, found);
     }
 }
 
@@ -194,8 +194,11 @@ impl Level {
         Self::Hash { path: path.clone(), branches, rest: Self::new(rest, hashed, depth + 1).into() }
     }
 
-    fn search(&self, heap: &Heap, subject: Value, found: &mut Vec<PatternId>) {
-        let code_at = |path: &Path| code(heap, path.read(heap, subject)?);
+    fn search(&self, heap: &Heap, subject: &Value, found: &mut Vec<PatternId>) {
+        let code_at = |path: &Path| match (path.0.as_slice(), subject) {
+            (&[field], &Value::Record(record)) => code(heap, heap.field_ref(record, field)),
+            _ => code(heap, &path.read(heap, *subject)?),
+        };
         let mut level = self;
         loop {
             let (branch, rest) = match level {

@@ -72,9 +72,10 @@ impl<I: Id, T> Arena<I, T> {
         self.len() * size_of::<T>()
     }
 
-    /// The id that the next item gets if none has been freed.
-    pub(super) fn next_id(&self) -> I {
-        I::at(self.items.len())
+    /// The id that the next item will get.
+    #[inline(always)]
+    pub(super) fn vacancy(&self) -> I {
+        self.free.last().copied().unwrap_or_else(|| I::at(self.items.len()))
     }
 
     /// Every item, freed ones too.
@@ -85,11 +86,17 @@ impl<I: Id, T> Arena<I, T> {
     /// Puts an item at the head of a list. `link` picks the list's links out of an item.
     #[inline(always)]
     pub(super) fn push_front(&mut self, head: Option<I>, id: I, link: impl Fn(&mut T) -> &mut Link<I>) -> Option<I> {
-        *link(&mut self[id]) = Link { previous: None, next: head };
+        *link(&mut self[id]) = self.precede(head, id, &link);
+        Some(id)
+    }
+
+    /// Tells the head of a list that an item comes before it, and returns the links for that item.
+    #[inline(always)]
+    pub(super) fn precede(&mut self, head: Option<I>, id: I, link: impl Fn(&mut T) -> &mut Link<I>) -> Link<I> {
         if let Some(head) = head {
             link(&mut self[head]).previous = Some(id);
         }
-        Some(id)
+        Link { previous: None, next: head }
     }
 
     /// Takes an item out of a list, and returns its links. If it had no previous item, its next is the new head.

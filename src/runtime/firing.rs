@@ -119,7 +119,6 @@ impl State {
     }
 
     /// Fires the match that is in the slots, and settles what its action has changed, even if that failed halfway.
-    #[inline(always)]
     pub(super) fn fire_match(
         &mut self,
         network: &Network,
@@ -173,13 +172,12 @@ impl State {
     }
 
     /// Returns the facts that the action has supported.
-    #[inline(always)]
     fn carry_out_requests(&mut self, network: &Network) -> Supported {
         let mut supported = Supported::new();
         let mut requests = std::mem::take(&mut self.machine.requests);
         for request in requests.drain(..) {
             match request {
-                Request::Insert(value) => drop(self.insert(network, value)),
+                Request::Insert(value) => _ = self.insert(network, value),
                 Request::InsertLogical(value) => {
                     if let Some((key, is_new)) = self.facts.insert_logical(&mut self.machine.heap, value) {
                         supported.push(key);
@@ -220,7 +218,7 @@ impl State {
     fn replace_support(&mut self, tuple: TupleId, supported: Supported) {
         let graph = &mut self.graph;
         if let Some(former) = graph.tuples[tuple].note() {
-            graph.unsupported.extend(std::mem::take(&mut graph.supports[former]));
+            graph.unsupported.extend_from_slice(&graph.supports[former]);
             graph.supports.free(former);
         }
         let support = (!supported.is_empty()).then(|| graph.supports.add(supported));

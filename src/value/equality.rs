@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::{Class, Heap, Object, Part, RecordId, Value};
+use super::{Class, FieldId, Heap, Object, Part, RecordId, Value};
 
 /// The parts of a value that `equals` looks at.
 pub(super) enum Structure {
@@ -194,12 +194,30 @@ fn hash_within(heap: &Heap, value: Value, budget: usize) -> u64 {
     }
 }
 
+/// Truth maintenance hashes every logical fact, so records go without the list of their parts.
+#[inline]
+fn hash_record(heap: &Heap, record: RecordId, budget: usize) -> u64 {
+    let ty = heap.type_of(record);
+    let (fields, mut sum) = (&heap.schema()[ty].fields, None);
+    for (field, _) in (0..).map(FieldId).zip(fields).filter(|(_, field)| field.key) {
+        let part = match *heap.field_ref(record, field) {
+            Value::Int(number) => number as u64,
+            part => hash_within(heap, part, budget / (fields.len() + 1)),
+        };
+        sum = Some(mix((sum.unwrap_or(ty.index() as u64), part)));
+    }
+    sum.unwrap_or_else(|| mix(bits(Value::Record(record))))
+}
+
 fn hash_parts(heap: &Heap, value: Value, budget: usize) -> u64 {
     if let Some(Object::Decimal(decimal)) = heap.as_object(value) {
         return mix(decimal.as_bigint_and_scale());
     }
     if budget == 0 {
         return 0;
+    }
+    if let Value::Record(record) = value {
+        return hash_record(heap, record, budget);
     }
     match structure(heap, value) {
         Structure::Opaque => mix(bits(value)),

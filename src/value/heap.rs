@@ -116,7 +116,13 @@ impl Heap {
 
     #[inline]
     pub(crate) fn field(&self, record: RecordId, field: FieldId) -> Value {
-        match self.cells[record.0 as usize + 1 + field.index()] {
+        *self.field_ref(record, field)
+    }
+
+    /// Looking at a value in place is quicker than copying it first.
+    #[inline]
+    pub(crate) fn field_ref(&self, record: RecordId, field: FieldId) -> &Value {
+        match &self.cells[record.0 as usize + 1 + field.index()] {
             Cell::Field(value) => value,
             Cell::Header { .. } => unreachable!("a field lies inside its record"),
         }

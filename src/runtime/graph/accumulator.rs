@@ -89,17 +89,17 @@ impl Group {
         for (total, &value) in self.totals.iter_mut().zip(&row.values) {
             match total {
                 Total::Count(count) => *count += sign,
-                Total::Collect { values, .. } if adding => drop(values.insert(row.order, value)),
-                Total::Collect { values, .. } => drop(values.remove(&row.order)),
+                Total::Collect { values, .. } if adding => _ = values.insert(row.order, value),
+                Total::Collect { values, .. } => _ = values.remove(&row.order),
                 _ if value == Value::Null => {}
                 Total::Sum { sum, terms, .. } => {
                     *terms += sign;
                     sum.apply(heap, value, sign)?;
                 }
                 Total::Extreme { values, .. } if adding => {
-                    drop(values.insert((magnitude(heap, value), row.order), value))
+                    _ = values.insert((magnitude(heap, value), row.order), value)
                 }
-                Total::Extreme { values, .. } => drop(values.remove(&(magnitude(heap, value), row.order))),
+                Total::Extreme { values, .. } => _ = values.remove(&(magnitude(heap, value), row.order)),
             }
         }
         Ok(())

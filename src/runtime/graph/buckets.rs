@@ -50,9 +50,13 @@ impl Buckets {
     /// The bucket of a key, which is made if there is none. It lasts until [`Buckets::sweep`].
     #[inline(always)]
     pub(in crate::runtime) fn find(&mut self, key: u64) -> BucketId {
-        if let Some((_, bucket)) = self.last.filter(|&(last, _)| last == key) {
-            return bucket;
+        match self.last {
+            Some((last, bucket)) if last == key => bucket,
+            _ => self.look_up(key),
         }
+    }
+
+    fn look_up(&mut self, key: u64) -> BucketId {
         let Self { arena, by_key, hasher, .. } = self;
         let bucket = match by_key.entry(
             hasher.hash_one(key),
@@ -106,7 +110,6 @@ pub(in crate::runtime) enum Candidates {
 
 impl Graph {
     /// Files an entry under its key. Returns its bucket.
-    #[inline(always)]
     pub(in crate::runtime) fn join_bucket(&mut self, entry: EntryId, key: u64) -> BucketId {
         let memory = self.entries[entry].memory;
         if let Some(bucket) = self.entries[entry].bucket {
@@ -125,7 +128,6 @@ impl Graph {
         bucket
     }
 
-    #[inline(always)]
     pub(in crate::runtime) fn leave_bucket(&mut self, entry: EntryId) {
         let Some(bucket) = self.entries[entry].bucket.take() else { return };
         let memory = self.entries[entry].memory;
@@ -199,20 +201,21 @@ impl Graph {
     }
 
     /// Files a loose tuple in its node's side of a bucket.
-    #[inline(always)]
+    #[inline]
     pub(in crate::runtime) fn join_side(&mut self, id: TupleId, memory: MemoryRef, bucket: BucketId) -> &mut Side {
         let node = &mut self.nodes[self.tuples[id].node];
         if node.sides.len() <= bucket.place() {
-            node.sides.resize(bucket.place() + 1, Side::default());
+            node.sides.resize((bucket.place() + 1).max(node.sides.len() + node.sides.len() / 8), Side::default());
         }
         let side = &mut node.sides[bucket.place()];
         if side.first.is_none() {
             self.memories[memory].buckets.arena[bucket].sides += 1;
         }
-        side.first = self.tuples.push_front(side.first, id, |tuple| &mut tuple.list);
+        let link = self.tuples.precede(side.first.replace(id), id, |tuple| &mut tuple.list);
+        let tuple = &mut self.tuples[id];
+        (tuple.list, tuple.place) = (link, Place::Bucket);
+        tuple.set_note(Some(bucket));
         node.filed += 1;
-        self.tuples[id].place = Place::Bucket;
-        self.tuples[id].set_note(Some(bucket));
         side
     }
 

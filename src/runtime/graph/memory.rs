@@ -73,48 +73,54 @@ impl Graph {
     }
 
     /// Adds a fact to a memory. `sibling` is the fact's first entry so far, which the new one replaces.
-    #[inline(always)]
+    #[inline]
     pub(in crate::runtime) fn enter(
         &mut self,
         memory: MemoryRef,
         record: RecordId,
         sibling: Option<EntryId>,
     ) -> EntryId {
-        let (stamp, recency, in_bucket) = (self.clock, Link::NONE, Link::NONE);
-        let entry = self.entries.add(Entry {
+        let (id, state) = (self.entries.vacancy(), &mut self.memories[memory]);
+        let older = state.newest.replace(id);
+        if older.is_none() && (state.watched || state.sleeper.is_some()) {
+            self.filled.push(memory);
+        }
+        let (stamp, recency) = (self.clock, self.entries.precede(older, id, |entry| &mut entry.recency));
+        self.entries.add(Entry {
             stamp,
             record,
             memory,
             sibling,
             recency,
             bucket: None,
-            in_bucket,
+            in_bucket: Link::NONE,
             dependents: None,
         });
-        let state = &self.memories[memory];
-        if state.newest.is_none() && (state.watched || state.sleeper.is_some()) {
-            self.filled.push(memory);
+        if let Some(listener) = state.listener.take() {
+            self.alert(listener);
         }
-        self.announce(memory, entry);
-        entry
+        id
     }
 
     /// Tells a memory that a fact which it holds, and keeps, has changed.
     pub(in crate::runtime) fn refresh(&mut self, entry: EntryId) {
         let memory = self.entries[entry].memory;
-        self.entries.unlink(entry, |entry| &mut entry.recency).mend(&mut self.memories[memory].newest);
+        let state = &mut self.memories[memory];
+        self.entries.unlink(entry, |entry| &mut entry.recency).mend(&mut state.newest);
+        state.newest = self.entries.push_front(state.newest, entry, |entry| &mut entry.recency);
         self.entries[entry].stamp = self.clock;
-        if self.memories[memory].blocks {
+        let listener = state.listener.take();
+        if state.blocks {
             self.unblock(entry);
         }
-        self.announce(memory, entry);
+        if let Some(listener) = listener {
+            self.alert(listener);
+        }
     }
 
-    #[inline(always)]
-    fn announce(&mut self, memory: MemoryRef, entry: EntryId) {
-        let state = &mut self.memories[memory];
-        state.newest = self.entries.push_front(state.newest, entry, |entry| &mut entry.recency);
-        let mut listener = state.listener.take();
+    /// Makes a memory's listeners dirty, from this first one on.
+    fn alert(&mut self, first: NodeRef) {
+        let mut listener = Some(first);
         while let Some(node) = listener {
             let state = &mut self.nodes[node];
             (listener, state.listening) = (state.next_listener.take(), false);
@@ -134,19 +140,27 @@ impl Graph {
     }
 
     /// Takes a fact out of a memory, with every tuple that it extends. Returns its next entry.
-    #[inline(always)]
+    #[inline]
     pub(in crate::runtime) fn leave(&mut self, entry: EntryId) -> Option<EntryId> {
-        let memory = self.entries[entry].memory;
-        if self.entries[entry].dependents.is_some() && self.memories[memory].blocks {
+        let Entry { memory, sibling, dependents, bucket, .. } = self.entries[entry];
+        if dependents.is_some() || bucket.is_some() {
+            self.detach(entry);
+        }
+        let link = self.entries.unlink(entry, |entry| &mut entry.recency);
+        link.mend(&mut self.memories[memory].newest);
+        self.emptyings += u64::from(link.previous.is_none() && link.next.is_none());
+        self.entries.free(entry);
+        sibling
+    }
+
+    fn detach(&mut self, entry: EntryId) {
+        if self.memories[self.entries[entry].memory].blocks {
             self.unblock(entry);
         }
         while let Some(dependent) = self.entries[entry].dependents {
             self.remove(dependent);
         }
         self.leave_bucket(entry);
-        self.entries.unlink(entry, |entry| &mut entry.recency).mend(&mut self.memories[memory].newest);
-        self.entries.free(entry);
-        self.entries[entry].sibling
     }
 
     fn unblock(&mut self, blocker: EntryId) {
@@ -158,8 +172,11 @@ impl Graph {
     /// The first entry to have changed since a stamp.
     #[inline(always)]
     pub(in crate::runtime) fn oldest_since(&self, memory: MemoryRef, stamp: Stamp) -> Option<EntryId> {
-        let entries = std::iter::successors(self.memories[memory].newest, |&entry| self.entries[entry].recency.next);
-        entries.take_while(|&entry| self.entries[entry].stamp > stamp).last()
+        let (mut oldest, mut next) = (None, self.memories[memory].newest);
+        while let Some(entry) = next.map(|id| &self.entries[id]).filter(|entry| entry.stamp > stamp) {
+            (oldest, next) = (next, entry.recency.next);
+        }
+        oldest
     }
 
     /// The entry that changed next after this one.

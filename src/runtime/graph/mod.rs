@@ -60,6 +60,8 @@ pub(super) struct Graph {
     pub(super) agenda: Agenda,
     /// The memories that have got their first fact, whose sleepers have yet to be looked at.
     pub(super) filled: Vec<MemoryRef>,
+    /// How many times a memory has lost its last fact.
+    pub(super) emptyings: u64,
     /// One mention for each support that a logical fact has lost.
     pub(super) unsupported: Vec<FactKey>,
     /// The tuples that a removal has yet to free.

@@ -35,6 +35,8 @@ pub(in crate::runtime) struct NodeState {
     pub(super) counting: bool,
     /// The first slot that its incoming tuples' sources fill.
     pub(in crate::runtime) slot: u32,
+    /// Whether their facts may be in wrappers.
+    pub(in crate::runtime) may_wrap: bool,
     pub(in crate::runtime) staged: Option<TupleId>,
     /// The two ends of the list of resting tuples.
     pub(super) newest: Option<TupleId>,
@@ -72,6 +74,8 @@ pub(in crate::runtime) struct SegmentState {
     pub(in crate::runtime) invested: u64,
     /// For the last segment of a branch, the fuel burnt since then although a memory that it needs was empty.
     pub(in crate::runtime) wasted: u64,
+    /// For the last segment of a branch, how many times a memory had run empty when it last had all that it needs.
+    pub(in crate::runtime) fed_at: u64,
     /// For the last segment of a branch, its place on the agenda.
     pub(in crate::runtime) seat: Option<Seat>,
     /// Whether it is among a memory's sleepers.
@@ -90,7 +94,7 @@ impl Graph {
     fn make_segment(&mut self, network: &Network, id: SegmentId) -> SegmentRef {
         let plan = &network[id];
         let parent = plan.parent.map(|parent| self.segment(network, parent));
-        let first = self.nodes.next_id();
+        let first = self.nodes.vacancy();
         let seat = plan.branch.map(|branch| Seat::new(network, branch));
         let segment = self.segments.add(SegmentState {
             plan: id,
@@ -105,6 +109,7 @@ impl Graph {
             served: false,
             invested: 0,
             wasted: 0,
+            fed_at: u64::MAX,
             seat,
             waiting: false,
             next_sleeper: None,
@@ -125,7 +130,9 @@ impl Graph {
         }
         for node in &plan.nodes {
             if let NodeKind::Join(_) | NodeKind::From { .. } | NodeKind::Close(_) | NodeKind::Call { .. } = node.kind {
-                self.nodes[NodeRef::at(first.place() + node.next as usize)].slot = node.width;
+                let next = &mut self.nodes[NodeRef::at(first.place() + node.next as usize)];
+                next.slot = node.width;
+                next.may_wrap = matches!(&node.kind, NodeKind::Join(input) if input.may_wrap);
             }
         }
         self.segment_refs.set(id.0, segment);
@@ -207,7 +214,7 @@ impl Graph {
         if std::mem::replace(&mut segment.awake, true) {
             return;
         }
-        (segment.invested, segment.wasted) = (0, 0);
+        (segment.invested, segment.wasted, segment.fed_at) = (0, 0, self.emptyings);
         let first = segment.first;
         let Some(parent) = segment.parent else {
             self.segments[id].root = Some(self.create(first, None, start));
@@ -263,6 +270,7 @@ impl NodeState {
             listening: false,
             counting: false,
             slot: 0,
+            may_wrap: false,
             staged: None,
             newest: None,
             oldest: None,

@@ -109,53 +109,47 @@ impl Tuple {
 
 impl Graph {
     /// Makes a tuple, and stages it.
-    #[inline(always)]
     pub(in crate::runtime) fn create(&mut self, node: NodeRef, parent: Option<TupleId>, source: Source) -> TupleId {
-        let (source_kind, place) = match source {
-            Source::Nothing => (SourceKind::Nothing, 0),
-            Source::Entry(entry) => (SourceKind::Entry, entry.place()),
-            Source::Row(row) => (SourceKind::Row, row.place()),
+        let id = self.tuples.vacancy();
+        let sibling = parent.and_then(|parent| self.tuples[parent].first_child.replace(id));
+        let (source_kind, place, fellow) = match source {
+            Source::Nothing => (SourceKind::Nothing, 0, None),
+            Source::Entry(entry) => (SourceKind::Entry, entry.place(), self.entries[entry].dependents.replace(id)),
+            Source::Row(row) => (SourceKind::Row, row.place(), None),
         };
-        let id = self.tuples.add(Tuple {
+        let state = &mut self.nodes[node];
+        let (staged, was_dirty) = (state.staged.replace(id), state.dirty);
+        let tuple = Tuple {
             node,
             parent,
             first_child: None,
-            siblings: Link::NONE,
-            of_entry: Link::NONE,
-            list: Link::NONE,
+            siblings: self.tuples.precede(sibling, id, |tuple| &mut tuple.siblings),
+            of_entry: self.tuples.precede(fellow, id, |tuple| &mut tuple.of_entry),
+            list: self.tuples.precede(staged, id, |tuple| &mut tuple.list),
             source: place as u32,
             note: 0,
             source_kind,
             place: Place::Staged,
             changed: true,
             passing: false,
-        });
-        if let Some(parent) = parent {
-            let first = self.tuples[parent].first_child;
-            self.tuples[parent].first_child = self.tuples.push_front(first, id, |tuple| &mut tuple.siblings);
+        };
+        self.tuples.add(tuple);
+        if !was_dirty {
+            self.touch(node);
         }
-        if let Source::Entry(entry) = source {
-            let dependents = &mut self.entries[entry].dependents;
-            *dependents = self.tuples.push_front(*dependents, id, |tuple| &mut tuple.of_entry);
-        }
-        self.put_on_stage(node, id);
         id
     }
 
-    #[inline(always)]
-    fn put_on_stage(&mut self, node: NodeRef, id: TupleId) {
-        let staged = &mut self.nodes[node].staged;
-        *staged = self.tuples.push_front(*staged, id, |tuple| &mut tuple.list);
-        self.touch(node);
-    }
-
     /// Has the tuple's node judge it again.
-    #[inline]
     pub(in crate::runtime) fn stage(&mut self, id: TupleId) {
         if self.tuples[id].place != Place::Staged {
             self.unfile(id);
-            self.tuples[id].place = Place::Staged;
-            self.put_on_stage(self.tuples[id].node, id);
+            let tuple = &mut self.tuples[id];
+            tuple.place = Place::Staged;
+            let node = tuple.node;
+            let staged = &mut self.nodes[node].staged;
+            *staged = self.tuples.push_front(*staged, id, |tuple| &mut tuple.list);
+            self.touch(node);
         }
     }
 
@@ -169,9 +163,13 @@ impl Graph {
     /// Takes a tuple off the node's stage.
     #[inline(always)]
     pub(in crate::runtime) fn unstage(&mut self, node: NodeRef) -> Option<TupleId> {
-        let id = self.nodes[node].staged?;
-        self.nodes[node].staged = self.tuples.unlink(id, |tuple| &mut tuple.list).next;
-        self.tuples[id].place = Place::Loose;
+        let staged = &mut self.nodes[node].staged;
+        let id = (*staged)?;
+        let tuple = &mut self.tuples[id];
+        (tuple.place, *staged) = (Place::Loose, tuple.list.next);
+        if let Some(next) = *staged {
+            self.tuples[next].list.previous = None;
+        }
         Some(id)
     }
 
@@ -241,7 +239,6 @@ impl Graph {
     }
 
     /// Removes a tuple and all that extend it. Uses a work list, since recursive queries make chains of any length.
-    #[inline]
     pub(in crate::runtime) fn remove(&mut self, id: TupleId) {
         if let Some(parent) = self.tuples[id].parent {
             self.tuples.unlink(id, |tuple| &mut tuple.siblings).mend(&mut self.tuples[parent].first_child);
@@ -269,18 +266,19 @@ impl Graph {
     #[inline(always)]
     fn release(&mut self, id: TupleId) {
         self.unfile(id);
-        self.tuples[id].place = Place::Freed;
+        let tuple = &mut self.tuples[id];
+        tuple.place = Place::Freed;
+        let (node, source, has_note) = (tuple.node, tuple.source(), tuple.note != 0);
         self.tuples.free(id);
-        match self.tuples[id].source() {
+        match source {
             Source::Nothing => {}
             Source::Entry(entry) => {
                 self.tuples.unlink(id, |tuple| &mut tuple.of_entry).mend(&mut self.entries[entry].dependents);
             }
             Source::Row(row) => self.free_row(row),
         }
-        let role = self.nodes[self.tuples[id].node].role;
-        if role != Role::Plain && self.tuples[id].note != 0 {
-            self.release_note(id, role);
+        if has_note && self.nodes[node].role != Role::Plain {
+            self.release_note(id, self.nodes[node].role);
         }
     }
 
@@ -303,7 +301,7 @@ impl Graph {
                 self.groups.free(group);
             }
             (Role::Match | Role::RankedMatch, .., Some(support)) => {
-                self.unsupported.extend(self.supports[support].drain(..));
+                self.unsupported.extend_from_slice(&self.supports[support]);
                 self.supports.free(support);
             }
             _ => {}

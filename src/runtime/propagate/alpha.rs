@@ -65,16 +65,16 @@ impl Propagation<'_> {
         network.alpha.search(&network.form, &self.machine.heap, fact, &mut self.workspace.patterns);
         for place in 0..self.workspace.patterns.len() {
             let outlet = network.alpha.outlet(self.workspace.patterns[place]);
-            let mut memories = outlet.memories.iter().copied().filter(|&memory| wanted(memory)).peekable();
+            let memories = || outlet.memories.iter().copied().filter(|&memory| wanted(memory));
             if !outlet.residue.is_empty() {
-                let Some(&memory) = memories.peek() else { continue };
+                let Some(memory) = memories().next() else { continue };
                 self.workspace.culprit = Culprit::At(network[memory].owner);
                 self.machine.set_slot(VarId(0), fact);
                 if !self.passes(&outlet.residue, 1)? {
                     continue;
                 }
             }
-            for memory in memories {
+            for memory in memories() {
                 let memory = self.graph.memory(network, memory);
                 visit(self, memory);
             }
@@ -82,15 +82,15 @@ impl Propagation<'_> {
         Ok(())
     }
 
-    /// Files the entries that have changed since a node last looked at the memory. Overwrites slot 0.
-    #[inline(always)]
-    pub(super) fn index(&mut self, memory: MemoryRef) -> Result<(), Fault> {
+    /// Files the entries that have changed since a node last looked at the memory, from `next` on. Overwrites slot 0.
+    #[inline]
+    pub(super) fn index(&mut self, memory: MemoryRef, mut next: Option<EntryId>) -> Result<(), Fault> {
         let state = &mut self.graph.memories[memory];
         state.buckets.sweep();
-        let (plan, indexed) = (&self.network[state.plan], std::mem::replace(&mut state.indexed, self.graph.clock));
-        let mut next = self.graph.oldest_since(memory, indexed);
+        state.indexed = self.graph.clock;
+        let plan = &self.network[state.plan];
         while let Some(entry) = next {
-            self.put(VarId(0), entry);
+            self.put(VarId(0), entry, plan.may_wrap);
             let key = plan.key.get(self.machine);
             match self.tolerate(key, 1)? {
                 Some(key) => {
@@ -122,7 +122,7 @@ impl Propagation<'_> {
             entries.extend(self.graph.bucket_entries(memory, bucket));
         }
         for entry in entries {
-            self.put(VarId(0), entry);
+            self.put(VarId(0), entry, plan.may_wrap);
             // If it cannot be computed, every search finds it, and the join's own test reports the failure.
             let at = self.position(bounds)?.unwrap_or([i64::MIN; 2]);
             self.graph.memories[memory].buckets.ordered.insert(bucket, entry, at);

@@ -11,7 +11,7 @@ use crate::runtime::graph::{BucketId, Candidates, EntryId, MemoryRef, Place, Sou
 use crate::value::Fault;
 
 impl Propagation<'_> {
-    pub(super) fn join(&mut self, site: Site, input: &Input) -> Result<(), Fault> {
+    pub(super) fn join(&mut self, site: &Site, input: &Input) -> Result<(), Fault> {
         let (memory, mut changed) = self.begin(site)?;
         while let Some(entry) = changed {
             self.join_fact(site, input, entry)?;
@@ -24,16 +24,23 @@ impl Propagation<'_> {
 
     /// Returns the node's memory, and the first changed fact that its filed tuples have yet to meet.
     #[inline(always)]
-    pub(super) fn begin(&mut self, site: Site) -> Result<(MemoryRef, Option<EntryId>), Fault> {
+    pub(super) fn begin(&mut self, site: &Site) -> Result<(MemoryRef, Option<EntryId>), Fault> {
         let node = &mut self.graph.nodes[site.node];
         let memory = node.memory.expect("a join has a memory");
         let (seen, filed) = (std::mem::replace(&mut node.seen, self.graph.clock), node.filed);
-        self.index(memory)?;
-        Ok((memory, if filed > 0 { self.graph.oldest_since(memory, seen) } else { None }))
+        let indexed = self.graph.memories[memory].indexed;
+        let unindexed = self.graph.oldest_since(memory, indexed);
+        self.index(memory, unindexed)?;
+        self.workspace.in_slots = None;
+        let unseen = match filed {
+            0 => None,
+            _ if seen == indexed => unindexed,
+            _ => self.graph.oldest_since(memory, seen),
+        };
+        Ok((memory, unseen))
     }
 
-    #[inline(always)]
-    fn join_fact(&mut self, site: Site, input: &Input, entry: EntryId) -> Result<(), Fault> {
+    fn join_fact(&mut self, site: &Site, input: &Input, entry: EntryId) -> Result<(), Fault> {
         let graph = &*self.graph;
         if let Some(first) = graph.entries[entry].dependents {
             for child in std::iter::successors(Some(first), |&child| graph.tuples[child].of_entry.next) {
@@ -49,8 +56,7 @@ impl Propagation<'_> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn join_tuple(&mut self, site: Site, input: &Input, memory: MemoryRef, tuple: TupleId) -> Result<(), Fault> {
+    fn join_tuple(&mut self, site: &Site, input: &Input, memory: MemoryRef, tuple: TupleId) -> Result<(), Fault> {
         if self.graph.tuples[tuple].first_child.is_some() {
             for child in self.graph.children(tuple) {
                 if let Source::Entry(entry) = self.graph.tuples[child].source() {
@@ -76,12 +82,12 @@ impl Propagation<'_> {
 
     /// Passes on a tuple with a fact. A pair that held before keeps its child, which is among the former under `origin`.
     #[inline(always)]
-    fn extend(&mut self, site: Site, tuple: TupleId, entry: EntryId, origin: usize) {
+    fn extend(&mut self, site: &Site, tuple: TupleId, entry: EntryId, origin: usize) {
         let former = &mut self.workspace.former;
         match former.binary_search_by_key(&origin, |&(origin, _)| origin).ok().and_then(|place| former[place].1.take())
         {
             Some(child) => self.graph.update(child),
-            None => drop(self.graph.create(site.next, Some(tuple), Source::Entry(entry))),
+            None => _ = self.graph.create(site.next, Some(tuple), Source::Entry(entry)),
         }
     }
 
@@ -99,12 +105,12 @@ impl Propagation<'_> {
     #[inline(always)]
     pub(super) fn bucket_for(
         &mut self,
-        site: Site,
+        site: &Site,
         input: &Input,
         memory: MemoryRef,
         tuple: TupleId,
     ) -> Result<Option<BucketId>, Fault> {
-        self.fill(tuple);
+        self.fill_next(tuple);
         let key = input.key.get(self.machine);
         Ok(self.tolerate(key, site.slot.0)?.map(|key| self.graph.memories[memory].buckets.find(key)))
     }
@@ -134,11 +140,11 @@ impl Propagation<'_> {
 
     /// Whether a fact of the right bucket fits the tuple in the slots.
     #[inline(always)]
-    pub(super) fn fits(&mut self, site: Site, input: &Input, entry: EntryId) -> Result<bool, Fault> {
+    pub(super) fn fits(&mut self, site: &Site, input: &Input, entry: EntryId) -> Result<bool, Fault> {
         if input.tests.is_empty() {
             return Ok(true);
         }
-        self.put(site.slot, entry);
+        self.put(site.slot, entry, input.may_wrap);
         self.passes(&input.tests, site.slot.0 + 1)
     }
 
@@ -146,7 +152,7 @@ impl Propagation<'_> {
     #[inline(always)]
     pub(super) fn each_fitting_tuple(
         &mut self,
-        site: Site,
+        site: &Site,
         input: &Input,
         entry: EntryId,
         mut visit: impl FnMut(&mut Self, TupleId),
@@ -156,7 +162,7 @@ impl Propagation<'_> {
         let mut try_one = |this: &mut Self, tuple| {
             tried += 1;
             if !input.tests.is_empty() {
-                this.fill(tuple);
+                this.fill_next(tuple);
             }
             this.fits(site, input, entry).map(|fits| {
                 if fits {
@@ -179,10 +185,11 @@ impl Propagation<'_> {
     }
 
     /// Gathers the tuples within the fact's bounds into the workspace, if their side is in order.
-    fn gather_tuples(&mut self, site: Site, input: &Input, entry: EntryId, bucket: BucketId) -> Result<bool, Fault> {
+    fn gather_tuples(&mut self, site: &Site, input: &Input, entry: EntryId, bucket: BucketId) -> Result<bool, Fault> {
         let bounds = self.network[input.memory].bounds.as_ref();
         let Some(bounds) = bounds.filter(|_| self.graph.nodes[site.node].ordered.has(bucket)) else { return Ok(false) };
-        self.put(VarId(0), entry);
+        self.put(VarId(0), entry, input.may_wrap);
+        self.workspace.in_slots = None;
         let at = self.position(bounds)?;
         let ordered = &self.graph.nodes[site.node].ordered;
         let Some(mut search) = at.and_then(|at| ordered.search(bucket, mirrored(at))) else { return Ok(false) };
@@ -194,18 +201,26 @@ impl Propagation<'_> {
     #[inline(always)]
     pub(super) fn file(
         &mut self,
-        site: Site,
+        site: &Site,
         input: &Input,
         memory: MemoryRef,
         bucket: BucketId,
         tuple: TupleId,
     ) -> Result<(), Fault> {
         self.graph.join_side(tuple, memory, bucket);
-        input.bounds.as_ref().map_or(Ok(()), |bounds| self.order_tuple(site, bounds, bucket, tuple))
+        match &input.bounds {
+            Some(bounds)
+                if self.graph.nodes[site.node].filed > self.network.tuning.order_from
+                    || self.graph.nodes[site.node].ordered.has(bucket) =>
+            {
+                self.order_tuple(site, bounds, bucket, tuple)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Keeps the tuple's side in order, or puts it in order if it has grown large.
-    fn order_tuple(&mut self, site: Site, bounds: &Bounds, bucket: BucketId, tuple: TupleId) -> Result<(), Fault> {
+    fn order_tuple(&mut self, site: &Site, bounds: &Bounds, bucket: BucketId, tuple: TupleId) -> Result<(), Fault> {
         let mut tuples = smallvec::SmallVec::<[TupleId; 1]>::new();
         if self.graph.nodes[site.node].ordered.has(bucket) {
             tuples.push(tuple);
@@ -213,7 +228,7 @@ impl Propagation<'_> {
             tuples.extend(self.graph.side_tuples(site.node, bucket));
         }
         for tuple in tuples {
-            self.fill(tuple);
+            self.fill_next(tuple);
             let at = self.position(bounds)?.map_or([i64::MIN; 2], mirrored);
             self.graph.nodes[site.node].ordered.insert(bucket, tuple, at);
         }

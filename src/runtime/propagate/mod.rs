@@ -45,6 +45,8 @@ pub(super) struct Workspace {
     pub(super) mishap: Option<Mishap>,
     pub(super) culprit: Culprit,
     pub(super) memory_limit: usize,
+    /// A tuple whose values are in the slots. It is forgotten whenever a join starts work, or overwrites slot 0.
+    in_slots: Option<TupleId>,
     patterns: Vec<PatternId>,
     tuples: Vec<TupleId>,
     /// The children that a tuple or an entry had, by their other origin. Those left unclaimed no longer hold.
@@ -61,7 +63,6 @@ pub(super) struct Propagation<'a> {
 }
 
 /// A node at work.
-#[derive(Clone, Copy)]
 struct Site {
     node: NodeRef,
     next: NodeRef,
@@ -72,7 +73,7 @@ struct Site {
 }
 
 impl Site {
-    fn sibling(self, place: u32) -> NodeRef {
+    fn sibling(&self, place: u32) -> NodeRef {
         NodeRef::at(self.first.place() + place as usize)
     }
 }
@@ -83,12 +84,50 @@ pub(super) fn unwrapped(heap: &Heap, record: RecordId) -> Value {
     if heap.type_of(record) == TypeId::WRAPPER { heap.field(record, FieldId(0)) } else { Value::Record(record) }
 }
 
+#[inline(always)]
+fn put_fact(machine: &mut Machine, slot: VarId, record: RecordId, may_wrap: bool) {
+    if may_wrap { put_any_fact(machine, slot, record) } else { machine.set_slot(slot, Value::Record(record)) }
+}
+
+#[cold]
+fn put_any_fact(machine: &mut Machine, slot: VarId, record: RecordId) {
+    machine.set_slot(slot, unwrapped(&machine.heap, record));
+}
+
+impl Graph {
+    /// Puts a tuple's values into their slots, but for those of `in_slots`, which are there already. Returns the
+    /// ancestor that holds all but the last of them.
+    fn fill(&self, machine: &mut Machine, tuple: TupleId, in_slots: Option<TupleId>) -> Option<TupleId> {
+        let (mut next, mut stem) = (Some(tuple), None);
+        while let Some(id) = next.filter(|_| next != in_slots) {
+            let tuple = &self.tuples[id];
+            next = tuple.parent;
+            match tuple.source() {
+                Source::Nothing => continue,
+                Source::Entry(entry) => {
+                    let node = &self.nodes[tuple.node];
+                    put_fact(machine, VarId(node.slot), self.entries[entry].record, node.may_wrap);
+                }
+                Source::Row(row) => {
+                    let row = &self.rows[row];
+                    for (slot, &value) in (self.nodes[tuple.node].slot..).zip(&row.values) {
+                        machine.set_slot(VarId(slot), value);
+                    }
+                    next = row.owner.or(next).filter(|_| !row.starts_frame);
+                }
+            }
+            stem = stem.or(next);
+        }
+        stem
+    }
+}
+
 impl<'a> Propagation<'a> {
     /// Brings a branch up to date, or puts it to sleep. Returns whether it has queued a new match.
     #[inline]
     pub(super) fn reach(&mut self, leaf: SegmentRef, branch: BranchId, admission: Admission) -> Result<bool, Fault> {
         self.workspace.culprit = Culprit::Branch(branch);
-        let starved = self.network[branch].required.iter().any(|&memory| self.graph.is_empty(memory));
+        let starved = self.is_starved(leaf, branch);
         if starved && self.network.tuning.sleeping && self.is_cheap_to_rebuild(leaf) {
             self.graph.sleep(leaf);
             self.graph.wake_if_ready(self.network, branch);
@@ -101,6 +140,18 @@ impl<'a> Propagation<'a> {
             self.graph.segments[leaf].wasted += fuel - self.machine.fuel();
         }
         Ok(queued)
+    }
+
+    /// Whether a memory that the branch needs is empty.
+    #[inline]
+    fn is_starved(&mut self, leaf: SegmentRef, branch: BranchId) -> bool {
+        let graph = &mut *self.graph;
+        let starved = graph.segments[leaf].fed_at != graph.emptyings
+            && self.network[branch].required.iter().any(|&memory| graph.is_empty(memory));
+        if !starved {
+            graph.segments[leaf].fed_at = graph.emptyings;
+        }
+        starved
     }
 
     /// Dropping a large join because one small input comes and goes would cost its whole size each time. So a starved
@@ -122,14 +173,17 @@ impl<'a> Propagation<'a> {
         self.machine.burn(COST_OF_A_VISIT)?;
         let (first, nodes) =
             (self.graph.segments[segment].first, &self.network[self.graph.segments[segment].plan].nodes);
-        loop {
-            let place = self.graph.segments[segment].clean_until;
-            let Some(plan) = nodes.get(place.wrapping_sub(first.place())) else { break };
-            self.graph.segments[segment].clean_until = place + 1;
+        let mut place = self.graph.segments[segment].clean_until;
+        while let Some(plan) = nodes.get(place.wrapping_sub(first.place())) {
             let node = NodeRef::at(place);
-            if std::mem::take(&mut self.graph.nodes[node].dirty) {
+            place += 1;
+            if std::mem::take(&mut self.graph.nodes[node].dirty)
+                && !matches!(plan.kind, NodeKind::Match | NodeKind::Rows)
+            {
+                self.graph.segments[segment].clean_until = place;
                 let next = NodeRef::at(first.place() + plan.next as usize);
-                self.visit(plan, Site { node, next, first, slot: VarId(plan.width) })?;
+                self.visit(plan, &Site { node, next, first, slot: VarId(plan.width) })?;
+                place = self.graph.segments[segment].clean_until;
             }
         }
         let state = &mut self.graph.segments[segment];
@@ -138,8 +192,8 @@ impl<'a> Propagation<'a> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn visit(&mut self, plan: &'a Node, site: Site) -> Result<(), Fault> {
+    #[inline]
+    fn visit(&mut self, plan: &'a Node, site: &Site) -> Result<(), Fault> {
         match &plan.kind {
             NodeKind::Join(input) => self.join(site, input),
             NodeKind::Quantifier { input, wanted } if input.tests.is_empty() => self.count(site, input, *wanted),
@@ -174,7 +228,7 @@ impl<'a> Propagation<'a> {
     #[inline(always)]
     fn each_staged(
         &mut self,
-        site: Site,
+        site: &Site,
         mut handle: impl FnMut(&mut Self, TupleId) -> Result<(), Fault>,
     ) -> Result<(), Fault> {
         while let Some(tuple) = self.graph.unstage(site.node) {
@@ -188,11 +242,12 @@ impl<'a> Propagation<'a> {
     #[inline(always)]
     fn account(&mut self, steps: u64) -> Result<(), Fault> {
         const STEPS_BETWEEN_CHECKS: u64 = 1024;
-        let checks = self.machine.fuel() / STEPS_BETWEEN_CHECKS;
+        let is_due = self.machine.fuel() % STEPS_BETWEEN_CHECKS < steps;
         self.machine.burn(steps)?;
-        if self.machine.fuel() / STEPS_BETWEEN_CHECKS == checks { Ok(()) } else { self.check_memory() }
+        if is_due { self.check_memory() } else { Ok(()) }
     }
 
+    #[cold]
     fn check_memory(&self) -> Result<(), Fault> {
         let limit = self.workspace.memory_limit;
         if self.graph.bytes() + self.machine.heap.bytes() > limit {
@@ -202,34 +257,21 @@ impl<'a> Propagation<'a> {
     }
 
     /// Puts a tuple's values into their slots.
-    #[inline(always)]
+    #[inline]
     pub(super) fn fill(&mut self, tuple: TupleId) {
-        let graph = &*self.graph;
-        let mut next = Some(tuple);
-        while let Some(id) = next {
-            let tuple = &graph.tuples[id];
-            next = tuple.parent;
-            match tuple.source() {
-                Source::Nothing => {}
-                Source::Entry(entry) => {
-                    let value = unwrapped(&self.machine.heap, graph.entries[entry].record);
-                    self.machine.set_slot(VarId(graph.nodes[tuple.node].slot), value);
-                }
-                Source::Row(row) => {
-                    let row = &graph.rows[row];
-                    for (slot, &value) in (graph.nodes[tuple.node].slot..).zip(&row.values) {
-                        self.machine.set_slot(VarId(slot), value);
-                    }
-                    next = row.owner.or(next).filter(|_| !row.starts_frame);
-                }
-            }
-        }
+        self.graph.fill(self.machine, tuple, None);
+    }
+
+    /// As [`Propagation::fill`], for one tuple after another of the node at work. They mostly come in runs that share
+    /// all but their last fact, and then only that one is put in place.
+    #[inline]
+    fn fill_next(&mut self, tuple: TupleId) {
+        self.workspace.in_slots = self.graph.fill(self.machine, tuple, self.workspace.in_slots);
     }
 
     #[inline(always)]
-    fn put(&mut self, slot: VarId, entry: EntryId) {
-        let value = unwrapped(&self.machine.heap, self.graph.entries[entry].record);
-        self.machine.set_slot(slot, value);
+    fn put(&mut self, slot: VarId, entry: EntryId, may_wrap: bool) {
+        put_fact(self.machine, slot, self.graph.entries[entry].record, may_wrap);
     }
 
     /// Runs tests over the first `width` slots.
@@ -259,18 +301,18 @@ impl<'a> Propagation<'a> {
 
     /// Passes a tuple on or holds it back. One that passed before goes on again only if it has changed.
     #[inline(always)]
-    fn judge(&mut self, site: Site, id: TupleId, passes: bool) {
+    fn judge(&mut self, site: &Site, id: TupleId, passes: bool) {
         let tuple = &mut self.graph.tuples[id];
         let is_news = std::mem::take(&mut tuple.changed) | !std::mem::replace(&mut tuple.passing, passes);
         match (passes, tuple.first_child) {
             (false, Some(child)) => self.graph.remove(child),
             (true, Some(child)) if is_news => self.graph.update(child),
-            (true, None) if is_news => drop(self.graph.create(site.next, Some(id), Source::Nothing)),
+            (true, None) if is_news => _ = self.graph.create(site.next, Some(id), Source::Nothing),
             _ => {}
         }
     }
 
-    fn fork(&mut self, site: Site, tuple: TupleId) {
+    fn fork(&mut self, site: &Site, tuple: TupleId) {
         let graph = &mut *self.graph;
         graph.rest(tuple);
         let mut next = graph.tuples[tuple].first_child;

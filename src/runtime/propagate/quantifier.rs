@@ -10,7 +10,7 @@ use crate::value::Fault;
 
 impl Propagation<'_> {
     /// With equalities alone, all the tuples of a bucket fare alike: they only need to know whether it has a fact.
-    pub(super) fn count(&mut self, site: Site, input: &Input, wanted: bool) -> Result<(), Fault> {
+    pub(super) fn count(&mut self, site: &Site, input: &Input, wanted: bool) -> Result<(), Fault> {
         let (memory, mut changed) = self.begin(site)?;
         while let Some(entry) = changed {
             if let Some(bucket) = self.graph.bucket_of(entry) {
@@ -38,7 +38,7 @@ impl Propagation<'_> {
     }
 
     #[inline(always)]
-    fn recount(&mut self, site: Site, memory: MemoryRef, bucket: BucketId, wanted: bool) -> Result<(), Fault> {
+    fn recount(&mut self, site: &Site, memory: MemoryRef, bucket: BucketId, wanted: bool) -> Result<(), Fault> {
         let Some(side) = self.graph.nodes[site.node].sides.get_mut(bucket.place()) else { return Ok(()) };
         let (mut next, mut judged) = (side.first, 1);
         let occupied = self.graph.memories[memory].buckets.first(bucket).is_some();
@@ -52,7 +52,7 @@ impl Propagation<'_> {
     }
 
     /// With further tests, a tuple remembers one fact that fits, and looks again only when that one changes or goes.
-    pub(super) fn find_blockers(&mut self, site: Site, input: &Input, wanted: bool) -> Result<(), Fault> {
+    pub(super) fn find_blockers(&mut self, site: &Site, input: &Input, wanted: bool) -> Result<(), Fault> {
         let (memory, mut changed) = self.begin(site)?;
         while let Some(entry) = changed {
             self.each_fitting_tuple(site, input, entry, |this, tuple| this.graph.stage(tuple))?;
@@ -78,7 +78,7 @@ impl Propagation<'_> {
     /// A fact that fits the tuple in the slots.
     fn blocker(
         &mut self,
-        site: Site,
+        site: &Site,
         input: &Input,
         memory: MemoryRef,
         bucket: BucketId,

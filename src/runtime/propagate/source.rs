@@ -16,7 +16,7 @@ use crate::value::{self, Fault, Value};
 impl Propagation<'_> {
     pub(super) fn from(
         &mut self,
-        site: Site,
+        site: &Site,
         tuple: TupleId,
         source: &Operand,
         each: bool,
@@ -62,7 +62,7 @@ impl Propagation<'_> {
         if let Source::Row(row) = self.graph.tuples[tuple].source() { Some(&self.graph.rows[row]) } else { None }
     }
 
-    fn admits(&mut self, site: Site, filter: &Filter, value: Value) -> Result<bool, Fault> {
+    fn admits(&mut self, site: &Site, filter: &Filter, value: Value) -> Result<bool, Fault> {
         let (pattern, heap) = (&self.network.form[filter.pattern], &self.machine.heap);
         if !value::is_instance(heap, value, &pattern.ty) || !pattern.region.contains(heap, value) {
             return Ok(false);
@@ -73,7 +73,7 @@ impl Propagation<'_> {
 
     pub(super) fn call(
         &mut self,
-        site: Site,
+        site: &Site,
         tuple: TupleId,
         arguments: &[Operand],
         starts: &[u32],
@@ -92,7 +92,7 @@ impl Propagation<'_> {
         Ok(())
     }
 
-    pub(super) fn answer(&mut self, site: Site, tuple: TupleId, outputs: &[Operand]) -> Result<(), Fault> {
+    pub(super) fn answer(&mut self, site: &Site, tuple: TupleId, outputs: &[Operand]) -> Result<(), Fault> {
         let mut ancestors = std::iter::successors(Some(tuple), |&id| self.graph.extended(id));
         let start = ancestors.find(|&id| self.row_of(id).is_some_and(|row| row.starts_frame));
         let call = start.and_then(|start| self.graph.tuples[start].parent).expect("an answer descends from its call");

@@ -13,11 +13,13 @@ use crate::runtime::graph::{Group, GroupRef, Row, RowId, Source, TupleId};
 use crate::value::{Fault, Value};
 
 impl Propagation<'_> {
-    pub(super) fn open(&mut self, site: Site, tuple: TupleId, starts: &[u32], close: u32) {
+    pub(super) fn open(&mut self, site: &Site, tuple: TupleId, starts: &[u32], close: u32) {
         let graph = &mut *self.graph;
         let mut next = graph.tuples[tuple].first_child;
         if next.is_none() {
-            starts.iter().for_each(|&start| drop(graph.create(site.sibling(start), Some(tuple), Source::Nothing)));
+            for &start in starts {
+                graph.create(site.sibling(start), Some(tuple), Source::Nothing);
+            }
             let verdict = graph.create(site.sibling(close), Some(tuple), Source::Nothing);
             graph.tuples[tuple].set_note(Some(verdict));
         }
@@ -27,7 +29,7 @@ impl Propagation<'_> {
         }
     }
 
-    pub(super) fn sink(&mut self, site: Site, open: u32, inputs: Option<&[Operand]>) -> Result<(), Fault> {
+    pub(super) fn sink(&mut self, site: &Site, open: u32, inputs: Option<&[Operand]>) -> Result<(), Fault> {
         let Some(inputs) = inputs else {
             return self.each_staged(site, |this, tuple| {
                 if this.graph.tuples[tuple].note::<TupleId>().is_none() {
@@ -65,7 +67,7 @@ impl Propagation<'_> {
         })
     }
 
-    fn verdict_of(&self, site: Site, open: u32, tuple: TupleId) -> TupleId {
+    fn verdict_of(&self, site: &Site, open: u32, tuple: TupleId) -> TupleId {
         let mut ancestors =
             std::iter::successors(Some(tuple), |&id| self.graph.extended(id)).map(|id| &self.graph.tuples[id]);
         let opener = ancestors.find(|ancestor| ancestor.node == site.sibling(open));
@@ -80,7 +82,7 @@ impl Propagation<'_> {
         })
     }
 
-    pub(super) fn close(&mut self, site: Site, tuple: TupleId, verdict: &Verdict) -> Result<(), Fault> {
+    pub(super) fn close(&mut self, site: &Site, tuple: TupleId, verdict: &Verdict) -> Result<(), Fault> {
         let kinds = match verdict {
             Verdict::Accumulate(kinds) => kinds,
             Verdict::Exists { wanted } => {

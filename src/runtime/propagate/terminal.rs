@@ -88,8 +88,10 @@ impl Propagation<'_> {
         stamps.clear();
         for tuple in graph.staged(node) {
             let start = stamps.len();
-            for ancestor in std::iter::successors(Some(tuple), |&id| graph.tuples[id].parent) {
-                match graph.tuples[ancestor].source() {
+            let mut next = Some(tuple);
+            while let Some(ancestor) = next.map(|id| &graph.tuples[id]) {
+                next = ancestor.parent;
+                match ancestor.source() {
                     Source::Nothing => {}
                     Source::Entry(entry) => stamps.push(graph.entries[entry].stamp),
                     Source::Row(row) => stamps.push(graph.rows[row].order),

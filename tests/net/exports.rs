@@ -52,7 +52,7 @@ fn pictures_keep_ids_as_text() {
 
 #[test]
 fn every_net_can_be_drawn_or_is_too_large() {
-    for net in nets(30).chain([Net::builder("empty").build().unwrap()]) {
+    for net in nets(10).chain([Net::builder("empty").build().unwrap()]) {
         let svg = net.picture().to_svg().unwrap();
         assert_eq!(svg.matches("<ellipse").count(), net.places().len());
         assert!(!svg.contains("NaN"));

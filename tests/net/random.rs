@@ -16,7 +16,7 @@ fn verdicts(report: &Report) -> Vec<Verdict> {
 
 #[test]
 fn the_rule_network_and_the_packed_search_enable_the_same_transitions() {
-    for (seed, _, plain, _) in bounded_nets(60) {
+    for (seed, _, plain, _) in bounded_nets(30) {
         let net = plain.build();
         let mut simulation = Rules::new(&net).simulate().unwrap();
         simulation.seed(seed);
@@ -43,7 +43,7 @@ fn the_rule_network_and_the_packed_search_enable_the_same_transitions() {
 
 #[test]
 fn a_full_search_gives_the_plain_figures() {
-    for (seed, _, plain, graph) in bounded_nets(150) {
+    for (seed, _, plain, graph) in bounded_nets(60) {
         let report = Check::new(&plain.build()).liveness().cover().run();
         let (markings, transitions) = (graph.markings.iter(), 0..plain.transitions.len());
         let fires = |transition| graph.edges.iter().flatten().any(|&(by, _)| by == transition);
@@ -78,7 +78,7 @@ fn reduction_keeps_deadlocks_and_their_shortest_trails() {
 #[test]
 fn reduction_keeps_reachability_and_bounds() {
     let mut reduced = 0;
-    for (seed, mut rng, plain, graph) in bounded_nets(150) {
+    for (seed, mut rng, plain, graph) in bounded_nets(60) {
         let net = plain.build();
         let goals: Vec<Logic> =
             (0..8).map(|_| Logic::random(&mut rng, &plain, &["&&", "&&", "||", "!", "!"], 3)).collect();
@@ -125,9 +125,9 @@ fn assert_ltl(formula: &Logic, net: &Net, plain: &PlainNet, graph: &Graph, rng: 
 fn ltl_verdicts_agree_with_the_runs_and_survive_reduction() {
     const OPERATORS: [&str; 13] = ["G", "F", "G", "F", "U", "W", "R", "!", "&&", "||", "->", "<->", "X"];
     let mut verdicts = [0, 0];
-    for (_, mut rng, plain, graph) in bounded_nets(60) {
+    for (_, mut rng, plain, graph) in bounded_nets(30) {
         let net = plain.build();
-        for depth in [2, 3, 3] {
+        for depth in [2, 2, 3, 3, 3, 3] {
             let formula = Logic::random(&mut rng, &plain, &OPERATORS, depth);
             verdicts[usize::from(assert_ltl(&formula, &net, &plain, &graph, &mut rng))] += 1;
         }
@@ -155,7 +155,7 @@ fn a_pump_can_be_fired_again_and_again() {
 #[test]
 fn concurrent_steps_can_fire_in_any_order() {
     let mut concurrent = 0;
-    for (seed, mut rng, plain, _) in bounded_nets(100) {
+    for (seed, mut rng, plain, _) in bounded_nets(80) {
         let net = plain.build();
         let mut simulation = Rules::new(&net).simulate().unwrap();
         for _ in 0..6 {

@@ -17,6 +17,9 @@ use super::xml_text;
 /// The layout's time grows with the cube of the size, and a larger picture could not be read anyway.
 const MOST_NODES: usize = 300;
 const MOST_EDGES: usize = 500;
+/// An edge bends in each row that it passes. With more bends than the first figure, crossings are left as they fall.
+const MOST_UNTANGLED_BENDS: usize = 500;
+const MOST_BENDS: usize = 5_000;
 
 const FONT_SIZE: f64 = 13.0;
 const LINE_HEIGHT: f64 = 14.0;
@@ -26,20 +29,27 @@ impl Picture {
     /// The picture as a complete SVG document, flowing from top to bottom.
     ///
     /// # Errors
-    /// If it has more than 300 nodes or 500 edges. [`Self::to_dot`] has no limit.
+    /// If it has more than 300 nodes or 500 edges, or is very tangled. [`Self::to_dot`] has no limit.
     pub fn to_svg(&self) -> Result<String, TooLarge> {
         TooLarge::check("nodes", self.nodes.len(), MOST_NODES)?;
         TooLarge::check("edges", self.edges.len(), MOST_EDGES)?;
+        let mut canvas = Canvas::default();
+        if !self.nodes.is_empty() {
+            let bends = bends(self.graph());
+            TooLarge::check("bends in edges", bends, MOST_BENDS)?;
+            self.graph().do_it(false, bends > MOST_UNTANGLED_BENDS, false, &mut canvas);
+        }
+        Ok(canvas.finish(&self.title))
+    }
+
+    fn graph(&self) -> VisualGraph {
         let mut graph = VisualGraph::new(Orientation::TopToBottom);
+        graph.dag.set_validate(false); // A self-check that is quadratic, after every edge.
         let handles: Vec<_> = self.nodes.iter().map(|(shape, label)| graph.add_node(element(*shape, label))).collect();
         for edge in self.edges_by_distance() {
             graph.add_edge(arrow(edge), handles[edge.from], handles[edge.to]);
         }
-        let mut canvas = Canvas::default();
-        if !self.nodes.is_empty() {
-            graph.do_it(false, false, false, &mut canvas);
-        }
-        Ok(canvas.finish(&self.title))
+        graph
     }
 
     /// The layout turns round each edge that would close a cycle. In this order, those are the ones that lead back
@@ -58,6 +68,14 @@ impl Picture {
         edges.sort_by_key(|edge| (distances[edge.to] == 0, distances[edge.from]));
         edges
     }
+}
+
+fn bends(mut graph: VisualGraph) -> usize {
+    graph.to_valid_dag();
+    graph.split_text_edges();
+    graph.dag.recompute_node_ranks();
+    let dag = &graph.dag;
+    dag.iter().flat_map(|from| dag.successors(from).iter().map(move |&to| dag.level(to) - dag.level(from) - 1)).sum()
 }
 
 fn element(shape: Shape, label: &str) -> Element {

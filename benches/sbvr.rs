@@ -12,7 +12,7 @@ use verete::Source;
 use verete::sbvr::Policy;
 use verete::verify::{Kind, Options};
 
-const RUNS: usize = 7;
+const RUNS: usize = 5;
 
 /// A test in English and in SMT-LIBv2.
 #[derive(Clone)]
@@ -185,8 +185,9 @@ fn z3(base: &Base) -> Duration {
 
 fn main() -> ExitCode {
     let (small, large) = (generate(1_000), generate(10_000));
-    // The runs take turns, so that a busy moment slows all three alike.
-    let runs: Vec<[Duration; 3]> = (0..RUNS).map(|_| [verete(&small), z3(&small), verete(&large)]).collect();
+    // The runs take turns and last about as long, so that a busy moment slows all three alike.
+    let mean_of_ten = |run: fn(&Base) -> Duration| (0..10).map(|_| run(&small)).sum::<Duration>() / 10;
+    let runs: Vec<[Duration; 3]> = (0..RUNS).map(|_| [mean_of_ten(verete), mean_of_ten(z3), verete(&large)]).collect();
     let [ours, theirs, tenfold] = [0, 1, 2].map(|column| runs.iter().map(|run| run[column]).min().unwrap_or_default());
     let (speed, growth) = (theirs.div_duration_f64(ours), tenfold.div_duration_f64(ours));
     println!("best of {RUNS} runs");

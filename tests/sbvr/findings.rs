@@ -94,6 +94,9 @@ fn contradictory_ancestors_give_a_note_unless_there_is_another_way() {
     check(&[lit, heated, both, "shop is lit or shop is busy"], &[]);
     let sibling = "if shop is busy then shop is lit and shop is not heated";
     check(&[sibling, both], &["unreachable r1 r2"]);
+    let plain = "if shop is busy then shop is lit";
+    check(&[plain, "if shop is lit and shop is not busy then shop is open"], &["unreachable r1 r2"]);
+    check(&[plain, "if shop is lit and fee is less than 5 then shop is open"], &[]);
 }
 
 #[test]

@@ -2,7 +2,8 @@
 //!
 //! An edge runs from each written clause of a premise to its rule, and from a rule to each such clause that its
 //! conclusion implies. Shared variables propose the second kind of edge, and the solver confirms it with its numbers.
-//! A rule's *ancestors* are what reaches it, its *successors* what it reaches, and *siblings* are concluded together.
+//! A rule's *ancestors* are the rules that reach it. A clause's support holds its sources' whole conclusions, so the
+//! *siblings* that are concluded with it count too.
 
 use foldhash::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
@@ -12,7 +13,7 @@ use super::Checker;
 use super::logic::Decided;
 use super::ranges::Ranges;
 use super::search::with;
-use crate::sbvr::rule::{Clause, Statement};
+use crate::sbvr::rule::{Clause, Rule, Statement};
 use crate::sbvr::variables::VariableId;
 use crate::solve::{Claim, Formula};
 use crate::verify::Kind;
@@ -202,7 +203,7 @@ impl<'a> Checker<'a> {
                 pending.extend(node.sources.iter().flat_map(|&source| needs(source)));
             }
         }
-        if supports.is_empty() {
+        if supports.is_empty() || self.is_met_by_every_flag(rule, supports.values().flat_map(|sources| *sources)) {
             return Ok(None);
         }
         let title = format_args!("unreachable: can other rules lead to {}?", self.logic.name(rule));
@@ -215,5 +216,14 @@ impl<'a> Checker<'a> {
         ancestors.dedup();
         let is_new = self.conflicts.known_within(&with(&ancestors, rule)).next().is_none();
         Ok(is_new.then_some(ancestors))
+    }
+
+    /// Whether setting every flag applies all the ancestors and keeps the rule's premise, so that nothing need be asked.
+    fn is_met_by_every_flag<'r>(&self, rule: usize, ancestors: impl Iterator<Item = &'r usize>) -> bool {
+        let document = self.logic.document;
+        let is_flag = |clause: &Clause| matches!(clause.statement, Statement::Within { variable, .. } if document.variables[variable].sort.is_boolean());
+        let is_applied = |rule: &Rule| !rule.prohibits && rule.clauses().all(|clause| clause.holds && is_flag(clause));
+        document.rules[rule].written_premise().all(|clause| clause.holds || !is_flag(clause))
+            && ancestors.map(|&ancestor| &document.rules[ancestor]).all(is_applied)
     }
 }

@@ -163,7 +163,9 @@ impl Cursor<'_> {
     fn subterm(&mut self, subject: TermId) -> Option<Clause> {
         let holds = self.eat_word(Word::IS).then(|| !self.eat("not"))?;
         let kind = self.term().or_else(|| ARTICLES.iter().any(|article| self.eat(article)).then(|| self.term())?)?;
-        let is_kin = self.vocabulary.root(kind) == self.vocabulary.root(subject);
+        // Between two prices, `is` would be meant as `is equal to`.
+        let is_kin =
+            self.vocabulary.root(kind) == self.vocabulary.root(subject) && self.vocabulary.numeric(kind).is_none();
         is_kin.then(|| Clause::flag(self.variables.presence(self.vocabulary, kind), holds))
     }
 

@@ -8,7 +8,7 @@ use std::io::Write;
 use std::path::Path;
 
 use verete::report::{self, Colour};
-use verete::sbvr::{Enforcer, JudgeError, Policy};
+use verete::sbvr::{Enforcer, Policy};
 use verete::verify::Options;
 use verete::{Data, Source};
 
@@ -22,6 +22,8 @@ const MOST_ERRORS: usize = 50;
 /// One case as its file has it.
 struct Case {
     line: usize,
+    /// Where its fields are named.
+    names_line: usize,
     fields: Vec<(String, Data)>,
 }
 
@@ -115,7 +117,7 @@ impl Court<'_> {
     fn hear(
         &mut self,
         file: &Source,
-        Case { line, fields }: Case,
+        Case { line, names_line, fields }: Case,
         unknown: &mut Vec<(String, Problem)>,
     ) -> Result<(), Problem> {
         let (mut name, mut known) = (None, Vec::new());
@@ -126,12 +128,12 @@ impl Court<'_> {
             } else if field.eq_ignore_ascii_case("id") && self.enforcer.check_field(&field).is_err() {
                 name = Some(value);
             } else if let Err(error) = self.enforcer.check_field(&field) {
-                unknown.push((field, (line, format!("{error} (a field whose name starts with `#` is ignored)"))));
+                unknown.push((field, (names_line, format!("{error} (a field whose name starts with `#` is ignored)"))));
             } else {
                 known.push((field, value));
             }
         }
-        let verdict = self.enforcer.judge(&known).map_err(|error: JudgeError| (line, error.to_string()))?;
+        let verdict = self.enforcer.judge(&known).map_err(|error| (line, error.to_string()))?;
         let name = name.map(|name| if let Data::Text(text) = name { text } else { name.to_string() });
         self.verdicts.add(name.filter(|name| !name.is_empty()), file.name(), line, &verdict);
         Ok(())

@@ -16,14 +16,19 @@ pub(super) fn cases(file: &Source) -> impl Iterator<Item = Result<Case, Problem>
     let heading = rows.next();
     let no_heading =
         heading.is_none().then(|| Err((1, "the file is empty; its first row should name the fields".into())));
+    let names_line = heading.as_ref().map_or(1, |heading| line_of(file, heading));
     let names: Vec<String> = heading.iter().flatten().map(|name| name.trim().into()).collect();
     no_heading.into_iter().chain(rows.map(move |row| {
-        // The reader's position lies before any empty lines that it skipped.
-        let rest = &file.text()[row.position().map_or(0, |position| position.byte() as usize)..];
-        let line = file.position(file.text().len() - rest.trim_start_matches(['\r', '\n']).len()).line;
+        let line = line_of(file, &row);
         let fields = fields(&names, &row, delimiter == b';').map_err(|problem| (line, problem))?;
-        Ok(Case { line, fields })
+        Ok(Case { line, names_line, fields })
     }))
+}
+
+/// The reader's own position lies before any empty lines that it skipped.
+fn line_of(file: &Source, row: &csv::StringRecord) -> usize {
+    let rest = &file.text()[row.position().map_or(0, |position| position.byte() as usize)..];
+    file.position(file.text().len() - rest.trim_start_matches(['\r', '\n']).len()).line
 }
 
 /// No field name holds one of these, so the first to appear is the delimiter.
@@ -46,7 +51,10 @@ fn fields(names: &[String], row: &csv::StringRecord, decimal_comma: bool) -> Res
             }
             Some(name) => fields.push((name.clone(), Data::Text(cell.into()))),
             None if cell.is_empty() => {}
-            None => return Err(format!("column {} holds {cell:?}, but the first row gives it no name", column + 1)),
+            None => {
+                let advice = "the first row must name every field, with no title above it";
+                return Err(format!("column {} holds {cell:?} but has no name; {advice}", column + 1));
+            }
         }
     }
     Ok(fields)

@@ -356,7 +356,7 @@ impl Problem {
             return only.clone().into();
         }
         self.define(Node::Floor(Box::new(term.clone())), Domain { whole: true, least, greatest }, |problem, result| {
-            let sides = [problem.le(result, &term), problem.lt(&term, result + 1)];
+            let sides = [problem.le(result, &term), problem.gt(result + 1, &term)];
             problem.and(sides)
         })
     }

@@ -161,8 +161,9 @@ impl Solver {
         self.decided
     }
 
-    /// How many questions were not.
-    pub(crate) fn undecided(&self) -> usize {
+    /// How many questions were not. Reports count those by the findings that they leave open.
+    #[cfg(test)]
+    pub(super) fn undecided(&self) -> usize {
         self.undecided
     }
 

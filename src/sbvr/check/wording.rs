@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::logic::{Decided, Logic};
+use super::search::without;
 use crate::sbvr::variables::{Meaning, Sort, VariableId};
 use crate::sbvr::vocabulary::OTHER_NAME;
 use crate::solve::Model;
@@ -93,8 +94,11 @@ impl Checker<'_> {
     pub(super) fn report_conflict(&mut self, rules: &[usize], trigger: usize) -> Decided {
         let (name, parts) = (self.logic.name(trigger), self.logic.parts[trigger]);
         let is_permission = !self.logic.document.rules[trigger].binding && rules.len() > 1;
-        let assumed = &[parts.premise, parts.conclusion][..1 + usize::from(is_permission)];
-        let model = self.logic.witness(format_args!("conflict: a case to which {name} applies"), assumed)?;
+        // A case that meets all the other rules shows best why this one cannot be met.
+        let mut assumed =
+            if is_permission { vec![parts.conclusion] } else { self.logic.wholes(&without(rules, trigger)) };
+        assumed.push(parts.premise);
+        let model = self.logic.witness(format_args!("conflict: a case to which {name} applies"), &assumed)?;
         let message = |[all, ..]: [&str; 3]| match rules.len() {
             1 => format!("{all} contradicts itself whenever it applies"),
             _ if is_permission => format!("{all} conflict: what `{name}` permits is forbidden"),

@@ -104,6 +104,10 @@ impl Cursor<'_> {
         };
         if self.rest().is_empty() {
             return Ok(sides);
+        } else if self.eat(".") {
+            return Err(self
+                .expected("nothing after the full stop")
+                .with_help("a new rule needs a label, and a comment needs `--`"));
         }
         let error = self.expected("`and`, `or` or the end of the rule");
         Err(error.with_help("a rule is one sentence: `C`, `if P then C`, `C if P` or `C only if P`"))

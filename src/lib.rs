@@ -26,7 +26,7 @@ mod syntax;
 mod value;
 pub mod verify;
 
-pub use api::{Builder, FactHandle, LoadError, Rows, RuleBase, Session};
+pub use api::{Builder, Canceller, FactHandle, LoadError, Rows, RuleBase, Session};
 pub use diag::{Diagnostic, Label, Position, Severity, Source, SourceId, Sources, Span};
-pub use runtime::{Event, FactView, Failure, Firing, Limits, Outcome, RunError, Stop};
+pub use runtime::{Event, FactView, Failure, Firing, Limits, Outcome, RuleCost, RunError, Stop};
 pub use value::{Data, Date, DateTime, Decimal, Limit, Record, SpellingError};

@@ -4,11 +4,13 @@
 //! terminals.
 
 mod builder;
+mod control;
 mod rows;
 mod rule_base;
 mod session;
 
 pub use builder::{Builder, LoadError};
+pub use control::Canceller;
 pub use rows::Rows;
 pub use rule_base::RuleBase;
 pub use session::{FactHandle, Session};

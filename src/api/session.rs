@@ -24,7 +24,7 @@ pub struct Session {
     pub(crate) engine: Engine,
     /// Tells this session's handles from all others.
     id: u64,
-    firings: u64,
+    pub(super) firings: u64,
 }
 
 fn new_id() -> u64 {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Executable;
+use super::budget::Budget;
 use crate::library::Context;
 use crate::model::VarId;
 use crate::pattern::FieldMask;
@@ -34,8 +35,7 @@ pub(crate) struct Machine {
     base: usize,
     pub(super) returned: Value,
     pub(super) spare_texts: Vec<String>,
-    fuel: u64,
-    fuel_limit: u64,
+    pub(crate) budget: Budget,
     depth: usize,
     depth_limit: usize,
     /// The native stack's address at the outermost call.
@@ -57,8 +57,7 @@ impl Machine {
             base: 0,
             returned: Value::Null,
             spare_texts: Vec::new(),
-            fuel: u64::MAX,
-            fuel_limit: u64::MAX,
+            budget: Budget::default(),
             depth: 0,
             depth_limit: usize::MAX,
             native_base: 0,
@@ -75,27 +74,20 @@ impl Machine {
     }
 
     /// Starts a call from the application with a full tank.
+    #[inline]
     pub(crate) fn refuel(&mut self, fuel: u64, depth: usize) {
-        (self.fuel, self.fuel_limit, self.depth_limit) = (fuel, fuel, depth);
+        self.budget.refill(fuel);
+        self.depth_limit = depth;
     }
 
+    #[inline]
     pub(crate) fn fuel(&self) -> u64 {
-        self.fuel
+        self.budget.fuel()
     }
 
     #[inline]
     pub(crate) fn burn(&mut self, fuel: u64) -> Result<(), Fault> {
-        match self.fuel.checked_sub(fuel) {
-            Some(left) => self.fuel = left,
-            None => return Err(self.out_of_fuel()),
-        }
-        Ok(())
-    }
-
-    #[cold]
-    fn out_of_fuel(&mut self) -> Fault {
-        self.fuel = 0;
-        Fault::limit(Limit::Fuel, format!("the work took more than {} steps", self.fuel_limit))
+        self.budget.burn(fuel)
     }
 
     #[inline]
@@ -104,7 +96,7 @@ impl Machine {
     }
 
     #[inline]
-    pub(super) fn slot_ref(&self, slot: VarId) -> &Value {
+    pub(crate) fn slot_ref(&self, slot: VarId) -> &Value {
         &self.stack[self.base + slot.index()]
     }
 
@@ -128,6 +120,7 @@ impl Machine {
         result
     }
 
+    #[inline]
     pub(super) fn request(&mut self, request: Request) -> Result<(), Fault> {
         if self.requests.len() == self.requests.capacity() {
             self.heap.ensure_room(2 * size_of_val(self.requests.as_slice()))?;

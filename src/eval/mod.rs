@@ -3,6 +3,7 @@
 //! Code never touches working memory: an action leaves [`Request`]s, which its session carries out afterwards. So this
 //! module knows nothing of sessions, and a failed action cannot leave one half changed.
 
+mod budget;
 mod compiler;
 mod expr;
 mod machine;

@@ -245,7 +245,7 @@ impl<'a> Builder<'a> {
         elements: &[Element],
         branch: Option<BranchId>,
     ) -> Result<SegmentId, TooLarge> {
-        let mut layout = Layout::new(&mut self.workshop);
+        let mut layout = Layout::new(&mut self.workshop, stem.segment.is_none());
         stem.width = layout.chain(&elements[stem.elements..], stem.width)?;
         stem.elements = elements.len();
         stem.required.append(&mut layout.required);
@@ -267,7 +267,7 @@ impl<'a> Builder<'a> {
 
     fn query(&mut self, id: QueryFormId, query: &Query) -> Result<SegmentId, Vec<Diagnostic>> {
         let parameters = query.parameters as u32;
-        let mut layout = Layout::new(&mut self.workshop);
+        let mut layout = Layout::new(&mut self.workshop, true);
         let arguments = (0..parameters).map(|slot| Operand::Slot(VarId(slot))).collect();
         layout.call(id, arguments, &query.columns, parameters, false).map_err(|TooLarge| too_large(query.span))?;
         let nodes = layout.finish(NodeKind::Rows, parameters + query.columns.len() as u32);

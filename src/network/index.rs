@@ -7,12 +7,13 @@ use std::hash::BuildHasher;
 
 use bigdecimal::{BigDecimal, RoundingMode};
 use num_traits::{Signed, ToPrimitive};
+use smallvec::SmallVec;
 
 use crate::eval::{Compiler, Machine, Operand};
-use crate::model::Expr;
+use crate::model::{Expr, VarId};
 use crate::pattern::Join;
 use crate::sets::{Scalar, double_rank};
-use crate::value::{self, Comparison, Fault, Heap, Primitive, Type, Value};
+use crate::value::{self, Comparison, Fault, FieldId, Heap, Primitive, RecordId, Type, Value};
 
 /// How the values of one equality go into a key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,23 +93,40 @@ fn axis(join: &Join) -> Option<Axis> {
 }
 
 /// One side of the equalities of a join.
-pub(crate) struct Key(Box<[(Operand, Packing)]>);
+pub(crate) struct Key {
+    parts: Box<[(Operand, Packing)]>,
+    /// The same parts, if each is a field that is packed as bits.
+    fields: Option<SmallVec<[(VarId, FieldId, u32); 2]>>,
+}
 
 impl Key {
     pub(super) fn new<'a>(compiler: &mut Compiler<'_>, parts: impl Iterator<Item = (&'a Expr, Packing)>) -> Self {
-        Self(parts.map(|(expr, packing)| (compiler.operand(expr), packing)).collect())
+        let parts: Box<[_]> = parts.map(|(expr, packing)| (compiler.operand(expr), packing)).collect();
+        let field = |part: &(Operand, Packing)| match *part {
+            (Operand::Field(slot, field, _), Packing::Bits(bits)) => Some((slot, field, bits)),
+            _ => None,
+        };
+        Self { fields: parts.iter().map(field).collect(), parts }
     }
 
-    #[inline]
+    /// The key of what is in the slots.
+    #[inline(always)]
     pub(crate) fn get(&self, machine: &mut Machine) -> Result<u64, Fault> {
-        let mut key = 0u64;
-        for (operand, packing) in &self.0 {
-            key = match (packing, operand.peek(machine)) {
-                (&Packing::Bits(bits), Some(value)) => pack(key, bits, value),
-                _ => extend(key, operand, *packing, machine)?,
-            };
+        let record = |slot| if let Value::Record(record) = *machine.slot_ref(slot) { Some(record) } else { None };
+        match self.of_fields(&machine.heap, record) {
+            Some(key) => Ok(key),
+            None => self.parts.iter().try_fold(0, |key, (operand, packing)| extend(key, operand, *packing, machine)),
         }
-        Ok(key)
+    }
+
+    /// The key, if it takes no more than reading fields. `record` tells what is in a slot.
+    #[inline(always)]
+    pub(crate) fn of_fields(&self, heap: &Heap, record: impl Fn(VarId) -> Option<RecordId>) -> Option<u64> {
+        let mut key = 0;
+        for &(slot, field, bits) in self.fields.as_deref()? {
+            key = pack(key, bits, heap.field_ref(record(slot)?, field));
+        }
+        Some(key)
     }
 }
 

@@ -123,13 +123,23 @@ pub(super) struct Layout<'a, 'w> {
     /// Each recursive call, and the call that it leads back to.
     recursions: Vec<(u32, u32)>,
     depth: usize,
+    /// Whether the segment has no parent.
+    is_root: bool,
     /// The memories that must have a fact for a tuple to get through.
     pub(super) required: Vec<(MemoryId, PatternId)>,
 }
 
 impl<'a, 'w> Layout<'a, 'w> {
-    pub(super) fn new(workshop: &'w mut Workshop<'a>) -> Self {
-        Self { workshop, nodes: Vec::new(), calls: Vec::new(), recursions: Vec::new(), depth: 0, required: Vec::new() }
+    pub(super) fn new(workshop: &'w mut Workshop<'a>, is_root: bool) -> Self {
+        Self {
+            workshop,
+            nodes: Vec::new(),
+            calls: Vec::new(),
+            recursions: Vec::new(),
+            depth: 0,
+            is_root,
+            required: Vec::new(),
+        }
     }
 
     /// Ends the segment with one more node.
@@ -173,7 +183,12 @@ impl<'a, 'w> Layout<'a, 'w> {
     /// Returns how many slots the element fills.
     fn element(&mut self, element: &Element, width: u32) -> Result<u32, TooLarge> {
         let (kind, filled) = match element {
-            Element::Fact(matcher) => (NodeKind::Join(self.input(matcher, None)), 1),
+            Element::Fact(matcher) => {
+                let input = self.input(matcher, None);
+                let is_first =
+                    self.is_root && self.nodes.is_empty() && input.tests.is_empty() && matcher.joins.is_empty();
+                (if is_first { NodeKind::Scan(input) } else { NodeKind::Join(input) }, 1)
+            }
             Element::Test(test) => (NodeKind::Test(self.workshop.compiler.test(test)), 0),
             Element::From { source, each, matcher } => {
                 let source = self.workshop.compiler.operand(source);

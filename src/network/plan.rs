@@ -64,7 +64,7 @@ impl Default for Tuning {
         Self {
             alpha_trees: true,
             join_indexes: true,
-            order_from: 48,
+            order_from: 128,
             shared_prefixes: true,
             sleeping: true,
             rare_collection: true,
@@ -111,7 +111,8 @@ pub(crate) struct MemoryPlan {
     pub(crate) owner: Span,
 }
 
-/// A run of nodes. Tuples enter at the first, from the parent's `Fork`; without a parent, one empty tuple does.
+/// A run of nodes. Tuples enter at the first, from the parent's `Fork`; without a parent it is a `Scan`, or
+/// one empty tuple enters.
 pub(crate) struct Segment {
     pub(crate) parent: Option<SegmentId>,
     pub(crate) nodes: Box<[Node]>,
@@ -130,6 +131,8 @@ pub(crate) struct Node {
 }
 
 pub(crate) enum NodeKind {
+    /// The first pattern of a branch: starts a tuple from each fact.
+    Scan(Input),
     /// Extends a tuple with each fact that fits.
     Join(Input),
     /// `not` or `exists` of one pattern: passes a tuple if whether some fact fits is as `wanted`.

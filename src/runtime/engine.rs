@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::event::{Event, FactView, Listener};
 use super::facts::Facts;
 use super::graph::Graph;
+use super::profile::Profile;
 use super::propagate::{Culprit, Propagation, Workspace};
 use super::{Failure, Limits, RunError};
 use crate::eval::Machine;
@@ -22,6 +23,7 @@ pub(crate) struct Engine {
 pub(crate) struct State {
     pub(crate) machine: Machine,
     pub(crate) listener: Option<Listener>,
+    pub(super) profile: Option<Profile>,
     pub(super) limits: Limits,
     pub(super) facts: Facts,
     pub(super) graph: Graph,
@@ -38,6 +40,7 @@ impl Engine {
         let state = State {
             machine: Machine::new(&network.executable),
             listener: None,
+            profile: None,
             limits: Limits::default(),
             facts: Facts::default(),
             graph: Graph::default(),

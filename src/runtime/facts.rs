@@ -136,7 +136,7 @@ impl Facts {
 
     #[inline]
     fn disbelieve(&mut self, key: FactKey) -> Option<Belief> {
-        let belief = self.beliefs.remove(key)?;
+        let belief = if self.by_equality.is_empty() { None } else { self.beliefs.remove(key) }?;
         if let Ok(entry) = self.by_equality.find_entry(belief.hash, |&(_, other)| other == key) {
             entry.remove();
         }

@@ -38,9 +38,21 @@ pub(super) enum Refraction {
     Off,
 }
 
+type Filter<'a> = &'a mut dyn FnMut(&Firing<'_>) -> bool;
+
 impl Engine {
     /// Fires at most `most` matches. `fired` counts them, also if the call fails.
     pub(crate) fn fire(&mut self, most: u64, fired: &mut u64) -> Result<Outcome, RunError> {
+        self.fire_filtered(most, fired, None)
+    }
+
+    /// The matches that the filter rejects are used up without firing.
+    pub(crate) fn fire_filtered(
+        &mut self,
+        most: u64,
+        fired: &mut u64,
+        mut filter: Option<Filter<'_>>,
+    ) -> Result<Outcome, RunError> {
         let (network, state, before) = (&*self.network, &mut self.state, *fired);
         state.halted = false;
         state.settle(network, None)?;
@@ -57,6 +69,10 @@ impl Engine {
             let Some((tuple, branch)) = next else { break Stop::Exhausted };
             state.propagation(network).fill(tuple);
             state.check_limits(*fired - before).map_err(|fault| state.blame(network, &fault, branch))?;
+            if filter.as_mut().is_some_and(|accepts| !accepts(&state.firing(network, branch))) {
+                state.graph.dismiss(tuple);
+                continue;
+            }
             *fired += 1;
             state.fire_match(network, tuple, branch, Refraction::On)?;
         };
@@ -73,7 +89,7 @@ impl State {
                 Some(Choice::Match(tuple)) => (self.graph.nodes[self.graph.tuples[tuple].node].segment, Some(tuple)),
                 Some(Choice::Branch(leaf)) => {
                     if let Some(branch) = self.dirty_branch(leaf) {
-                        self.propagation(network).reach(leaf, branch, Admission::Open)?;
+                        self.reach(network, leaf, branch, Admission::Open)?;
                         // Putting a branch to sleep or filing facts may have brought a better one onto the agenda.
                         continue;
                     }
@@ -97,18 +113,33 @@ impl State {
     /// not in the middle of matching, after which the session could not go on.
     #[inline(always)]
     fn check_limits(&mut self, fired: u64) -> Result<(), Fault> {
+        const FIRINGS_BETWEEN_CHECKS: u64 = 8;
+        if fired >= self.limits.firings {
+            return Err(Fault::limit(
+                Limit::Firings,
+                format!("rules are still firing after {} firings", self.limits.firings),
+            ));
+        }
+        self.machine.budget.check_interruption()?;
+        if fired.is_multiple_of(FIRINGS_BETWEEN_CHECKS) { self.check_margins() } else { Ok(()) }
+    }
+
+    fn check_margins(&mut self) -> Result<(), Fault> {
         let limits = self.limits;
         let outside_heap = self.graph.bytes() + self.facts.bytes();
         self.machine.heap.set_limit(limits.memory.saturating_sub(outside_heap));
-        if fired >= limits.firings {
-            Err(Fault::limit(Limit::Firings, format!("rules are still firing after {fired} firings")))
-        } else if self.machine.fuel() < limits.fuel / 32 {
+        if self.machine.fuel() < limits.fuel / 32 {
             Err(Fault::limit(Limit::Fuel, format!("rules are still firing after nearly {} steps", limits.fuel)))
         } else if outside_heap + self.machine.heap.bytes() > limits.memory - limits.memory / 32 {
             Err(Fault::limit(Limit::Memory, format!("the session holds nearly {} bytes", limits.memory)))
         } else {
             Ok(())
         }
+    }
+
+    /// The match that is in the slots.
+    fn firing<'a>(&'a self, network: &'a Network, branch: BranchId) -> Firing<'a> {
+        Firing { network, branch: &network[branch], machine: &self.machine }
     }
 
     /// The error for a fault of the match that is in the slots.
@@ -131,19 +162,19 @@ impl State {
             listener(&Event::Firing(Firing { network, branch: plan, machine: &self.machine }));
         }
         self.poisoned = true;
-        if refraction == Refraction::On {
-            self.graph.unfile(tuple);
-            self.graph.tuples[tuple].passing = false;
-        }
         if let Some(group) = rule.activation_group {
             self.cancel_waiting(group, tuple);
         }
-        let result = self
-            .machine
-            .burn(rule.cost)
-            .and_then(|()| self.propagation(network).bind(&plan.action_variables))
-            .and_then(|()| self.machine.in_action(|machine| rule.action.run(machine)))
-            .map_err(|fault| self.blame(network, &fault, branch));
+        let act = |state: &mut Self| {
+            state.machine.burn(rule.cost)?;
+            state.propagation(network).bind(&plan.action_variables)?;
+            state.machine.in_action(|machine| rule.action.run(machine))
+        };
+        let result = self.profiled(network, branch, act, |cost, _, time| {
+            cost.firings += 1;
+            cost.acting += time;
+        });
+        let error = result.err().map(|fault| Box::new(self.blame(network, &fault, branch)));
         let supported = self.carry_out_requests(network);
         if rule.logical {
             self.replace_support(tuple, supported);
@@ -151,11 +182,12 @@ impl State {
         if refraction == Refraction::On {
             self.graph.dismiss(tuple);
         }
-        if result.is_err() {
+        if error.is_some() {
             // The action may have burnt all the fuel, and its changes must be settled all the same.
             self.machine.refuel(self.limits.fuel, self.limits.depth);
         }
-        self.settle(network, Some(branch)).and(result)
+        self.settle(network, Some(branch))?;
+        error.map_or(Ok(()), |error| Err(*error))
     }
 
     /// Cancels every match that waits in an activation group, but for the one that fires.
@@ -174,8 +206,8 @@ impl State {
     /// Returns the facts that the action has supported.
     fn carry_out_requests(&mut self, network: &Network) -> Supported {
         let mut supported = Supported::new();
-        let mut requests = std::mem::take(&mut self.machine.requests);
-        for request in requests.drain(..) {
+        self.machine.requests.reverse();
+        while let Some(request) = self.machine.requests.pop() {
             match request {
                 Request::Insert(value) => _ = self.insert(network, value),
                 Request::InsertLogical(value) => {
@@ -200,7 +232,6 @@ impl State {
                 Request::Halt => self.halted = true,
             }
         }
-        self.machine.requests = requests;
         supported
     }
 

@@ -70,7 +70,7 @@ impl Engine {
 impl State {
     fn reach_if_dirty(&mut self, network: &Network, leaf: SegmentRef) -> Result<(), RunError> {
         let Some(branch) = self.dirty_branch(leaf) else { return Ok(()) };
-        self.guarded(network, |state| state.propagation(network).reach(leaf, branch, Admission::Open).map(drop))
+        self.guarded(network, |state| state.reach(network, leaf, branch, Admission::Open).map(drop))
     }
 
     /// Wakes a sleeping segment, reads some slots of each tuple that gets to its end, and puts it back to sleep.

@@ -20,6 +20,7 @@ mod limits;
 #[cfg(test)]
 mod oracle;
 mod probe;
+mod profile;
 mod propagate;
 mod settling;
 
@@ -29,3 +30,4 @@ pub use event::{Event, FactView, Firing};
 pub use firing::{Outcome, Stop};
 pub use limits::Limits;
 pub(crate) use probe::Probe;
+pub use profile::RuleCost;

@@ -57,8 +57,8 @@ impl State {
 
     #[inline(always)]
     pub(super) fn apply_changes(&mut self, network: &Network) -> Result<(), Fault> {
-        let mut changes = std::mem::take(&mut self.facts.changes);
-        for change in changes.drain(..) {
+        self.facts.changes.reverse();
+        while let Some(change) = self.facts.changes.pop() {
             match change {
                 Change::Insert(key) => {
                     let Some(fact) = self.facts.table.get(key) else { continue };
@@ -79,7 +79,6 @@ impl State {
                 }
             }
         }
-        self.facts.changes = changes;
         Ok(())
     }
 
@@ -102,7 +101,7 @@ impl State {
                 && agenda.active_since.is_some_and(|since| newest_change > since);
             let admission =
                 if locked || (rule.no_loop && origin == Some(branch)) { Admission::Closed } else { Admission::Open };
-            if self.propagation(network).reach(leaf, branch, admission)? && rule.auto_focus {
+            if self.reach(network, leaf, branch, admission)? > 0 && rule.auto_focus {
                 wanting_focus.push((branch, rule.group));
             }
         }
@@ -114,6 +113,21 @@ impl State {
             *since = self.facts.clock.min(*since);
         }
         Ok(())
+    }
+
+    /// Brings a branch up to date, and returns how many new matches it has.
+    pub(super) fn reach(
+        &mut self,
+        network: &Network,
+        leaf: SegmentRef,
+        branch: BranchId,
+        admission: Admission,
+    ) -> Result<u64, Fault> {
+        let work = |state: &mut Self| state.propagation(network).reach(leaf, branch, admission);
+        self.profiled(network, branch, work, |cost, queued, time| {
+            cost.matches += queued.as_ref().unwrap_or(&0);
+            cost.matching += time;
+        })
     }
 
     #[inline(always)]

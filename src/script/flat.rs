@@ -106,9 +106,7 @@ impl<'a> Scanner<'a> {
     fn string(&mut self) -> Option<Json<'a>> {
         let start = self.at;
         self.take(b'"').then_some(())?;
-        while !matches!(self.peek(), b'"' | b'\\' | ..b' ') {
-            self.at += 1;
-        }
+        self.at += self.text.as_bytes()[self.at..].iter().position(|byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
         self.take(b'"').then(|| Json(&self.text[start..self.at]))
     }
 

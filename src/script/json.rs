@@ -44,7 +44,7 @@ impl<'a> Json<'a> {
     /// Whether it is this word in quotes.
     #[inline(always)]
     pub(super) fn is(self, word: &str) -> bool {
-        self.0.len() == word.len() + 2 && &self.0.as_bytes()[1..=word.len()] == word.as_bytes()
+        self.0.len() == word.len() + 2 && self.0.bytes().skip(1).zip(word.bytes()).all(|(a, b)| a == b)
     }
 
     fn parse<T: Deserialize<'a>>(self, expected: &str) -> Checked<'a, T> {

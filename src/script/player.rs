@@ -176,7 +176,10 @@ impl<'s> Player<'s> {
         let (schema, mut values) = (&self.network.program.schema, SmallVec::<[(FieldId, Value); 8]>::new());
         let (declaration, mut guess) = (&schema[ty], FieldId(0));
         for &(key, value) in fields {
-            let field = declaration.field_from(&key.text()?, guess).map_err(|fault| blame(key.0, fault))?;
+            let field = match declaration.fields.get(guess.index()) {
+                Some(field) if key.is(&field.name) => guess,
+                _ => declaration.field_from(&key.text()?, guess).map_err(|fault| blame(key.0, fault))?,
+            };
             if field < guess && values.iter().any(|&(earlier, _)| earlier == field) {
                 return Err(problem(key.0, "this field is given twice"));
             }

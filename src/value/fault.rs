@@ -25,6 +25,10 @@ pub enum Limit {
     Memory,
     /// Nested calls of functions, or nested values.
     Depth,
+    /// The session's deadline.
+    Deadline,
+    /// The application's patience: it has cancelled the call.
+    Cancelled,
 }
 
 impl Fault {

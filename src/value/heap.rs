@@ -3,6 +3,7 @@
 //! Objects have Java's reference semantics. The collector marks and sweeps, so it copes with cycles; its caller runs
 //! it only between firings, when no value is held on the native stack.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use super::strings::Strings;
@@ -13,13 +14,28 @@ slotmap::new_key_type! {
     pub(crate) struct FactKey;
 }
 
-/// Names an instance of a declared type. It is the place of the header cell, so a field is one load away.
+/// Names an instance of a declared type. It is the place of the first field, so a field is one load away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct RecordId(u32);
+pub(crate) struct RecordId(NonZeroU32);
 
 impl RecordId {
+    #[inline]
+    fn after(header: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(header as u32))
+    }
+
+    #[inline]
+    fn fields(self) -> usize {
+        self.0.get() as usize
+    }
+
+    #[inline]
+    fn header(self) -> usize {
+        self.fields() - 1
+    }
+
     pub(crate) fn bits(self) -> u32 {
-        self.0
+        self.0.get()
     }
 }
 
@@ -104,11 +120,11 @@ impl Heap {
         let header = Cell::Header { ty, fact: None };
         let fields = fields.iter().map(|&value| Cell::Field(value));
         if let Some(id) = self.free_records.get_mut(fields.len()).and_then(Vec::pop) {
-            self.cells[id.0 as usize] = header;
-            self.cells[id.0 as usize + 1..].iter_mut().zip(fields).for_each(|(cell, field)| *cell = field);
+            self.cells[id.header()] = header;
+            self.cells[id.fields()..].iter_mut().zip(fields).for_each(|(cell, field)| *cell = field);
             return id;
         }
-        let id = RecordId(self.cells.len() as u32);
+        let id = RecordId::after(self.cells.len());
         self.cells.push(header);
         self.cells.extend(fields);
         id
@@ -122,7 +138,7 @@ impl Heap {
     /// Looking at a value in place is quicker than copying it first.
     #[inline]
     pub(crate) fn field_ref(&self, record: RecordId, field: FieldId) -> &Value {
-        match &self.cells[record.0 as usize + 1 + field.index()] {
+        match &self.cells[record.fields() + field.index()] {
             Cell::Field(value) => value,
             Cell::Header { .. } => unreachable!("a field lies inside its record"),
         }
@@ -130,12 +146,12 @@ impl Heap {
 
     #[inline]
     pub(crate) fn set_field(&mut self, record: RecordId, field: FieldId, value: Value) {
-        self.cells[record.0 as usize + 1 + field.index()] = Cell::Field(value);
+        self.cells[record.fields() + field.index()] = Cell::Field(value);
     }
 
     #[inline]
     fn header(&self, record: RecordId) -> (TypeId, Option<FactKey>) {
-        match self.cells[record.0 as usize] {
+        match self.cells[record.header()] {
             Cell::Header { ty, fact } => (ty, fact),
             Cell::Field(_) => unreachable!("a record starts with its header"),
         }
@@ -154,7 +170,7 @@ impl Heap {
 
     #[inline]
     pub(crate) fn set_fact(&mut self, record: RecordId, key: Option<FactKey>) {
-        if let Cell::Header { fact, .. } = &mut self.cells[record.0 as usize] {
+        if let Cell::Header { fact, .. } = &mut self.cells[record.header()] {
             *fact = key;
         }
     }
@@ -248,7 +264,7 @@ impl Heap {
             Value::Object(id) if !std::mem::replace(&mut marks.objects[id.0 as usize], true) => {
                 self.object(id).trace(&mut reach);
             }
-            Value::Record(id) if !std::mem::replace(&mut marks.cells[id.0 as usize], true) => {
+            Value::Record(id) if !std::mem::replace(&mut marks.cells[id.header()], true) => {
                 self.schema[self.type_of(id)].field_ids().for_each(|field| reach(self.field(id, field)));
             }
             _ => {}
@@ -267,7 +283,7 @@ impl Heap {
                 if self.free_records.len() <= fields {
                     self.free_records.resize_with(fields + 1, Vec::new);
                 }
-                self.free_records[fields].push(RecordId(place as u32));
+                self.free_records[fields].push(RecordId::after(place));
             }
             place += 1 + fields;
         }

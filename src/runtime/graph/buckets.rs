@@ -9,9 +9,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry as Slot;
 
-use super::ordered::{Ordered, Search};
+use super::ordered::Ordered;
 use super::{BucketId, EntryId, Graph, MemoryRef, NodeRef, Place, TupleId};
-use crate::network::Position;
 use crate::runtime::arena::{Arena, Id, Link};
 
 #[derive(Debug)]
@@ -46,6 +45,15 @@ pub(in crate::runtime) struct Side {
     pub(in crate::runtime) noted: bool,
 }
 
+/// Keys that differ only in their last bits get neighbouring slots. Ids that are close in value tend to be used close in
+/// time, and then share a cache line. The table takes its slot from the low bits, and its tag from the high ones.
+#[inline(always)]
+fn hash(hasher: &RandomState, key: u64) -> u64 {
+    const RUN: u64 = 8;
+    let offset = key % RUN;
+    hasher.hash_one(key / RUN).wrapping_add(offset) ^ offset.rotate_right(RUN.ilog2())
+}
+
 impl Buckets {
     /// The bucket of a key, which is made if there is none. It lasts until [`Buckets::sweep`].
     #[inline(always)]
@@ -58,14 +66,11 @@ impl Buckets {
 
     fn look_up(&mut self, key: u64) -> BucketId {
         let Self { arena, by_key, hasher, .. } = self;
-        let bucket = match by_key.entry(
-            hasher.hash_one(key),
-            |&id| arena[id].key == key,
-            |&id| hasher.hash_one(arena[id].key),
-        ) {
-            Slot::Occupied(slot) => *slot.get(),
-            Slot::Vacant(slot) => *slot.insert(arena.add(Bucket { key, first: None, sides: 0 })).get(),
-        };
+        let bucket =
+            match by_key.entry(hash(hasher, key), |&id| arena[id].key == key, |&id| hash(hasher, arena[id].key)) {
+                Slot::Occupied(slot) => *slot.get(),
+                Slot::Vacant(slot) => *slot.insert(arena.add(Bucket { key, first: None, sides: 0 })).get(),
+            };
         self.last = Some((key, bucket));
         bucket
     }
@@ -100,12 +105,6 @@ impl Buckets {
         }
         self.sweep_at = (2 * self.arena.len()).max(self.by_key.capacity() / 2);
     }
-}
-
-/// The facts that a tuple may fit, one at a time.
-pub(in crate::runtime) enum Candidates {
-    All(Option<EntryId>),
-    Below(Search),
 }
 
 impl Graph {
@@ -179,25 +178,9 @@ impl Graph {
         std::iter::successors(self.memories[memory].buckets.first(bucket), |&entry| self.entries[entry].in_bucket.next)
     }
 
-    /// Starts on the facts of a bucket: those at or below the position, if it has one and the bucket is in order.
     #[inline(always)]
-    pub(in crate::runtime) fn candidates(
-        &self,
-        memory: MemoryRef,
-        bucket: BucketId,
-        at: Option<Position>,
-    ) -> Candidates {
-        let buckets = &self.memories[memory].buckets;
-        at.and_then(|at| buckets.ordered.search(bucket, at))
-            .map_or(Candidates::All(buckets.first(bucket)), Candidates::Below)
-    }
-
-    #[inline(always)]
-    pub(in crate::runtime) fn next_candidate(&self, memory: MemoryRef, candidates: &mut Candidates) -> Option<EntryId> {
-        match candidates {
-            Candidates::All(next) => next.inspect(|&entry| *next = self.entries[entry].in_bucket.next),
-            Candidates::Below(search) => self.memories[memory].buckets.ordered.next(search),
-        }
+    pub(in crate::runtime) fn next_in_bucket(&self, entry: EntryId) -> Option<EntryId> {
+        self.entries[entry].in_bucket.next
     }
 
     /// Files a loose tuple in its node's side of a bucket.

@@ -38,6 +38,8 @@ pub(in crate::runtime) struct Memory {
     blocks: bool,
     /// Scratch for a modify: the change for which the fact passes the pattern.
     pub(in crate::runtime) passed: Stamp,
+    /// The stamp of the last fact to enter or change.
+    pub(in crate::runtime) changed: Stamp,
     /// Entries are put into buckets only when a node is about to look, and are up to date as far as this.
     pub(in crate::runtime) indexed: Stamp,
     pub(in crate::runtime) buckets: Buckets,
@@ -60,6 +62,7 @@ impl Graph {
             watched: !network[plan].watchers.is_empty(),
             blocks: network[plan].blocks,
             passed: 0,
+            changed: 0,
             indexed: 0,
             buckets: Buckets::default(),
         });
@@ -82,6 +85,7 @@ impl Graph {
     ) -> EntryId {
         let (id, state) = (self.entries.vacancy(), &mut self.memories[memory]);
         let older = state.newest.replace(id);
+        state.changed = self.clock;
         if older.is_none() && (state.watched || state.sleeper.is_some()) {
             self.filled.push(memory);
         }
@@ -108,7 +112,7 @@ impl Graph {
         let state = &mut self.memories[memory];
         self.entries.unlink(entry, |entry| &mut entry.recency).mend(&mut state.newest);
         state.newest = self.entries.push_front(state.newest, entry, |entry| &mut entry.recency);
-        self.entries[entry].stamp = self.clock;
+        (self.entries[entry].stamp, state.changed) = (self.clock, self.clock);
         let listener = state.listener.take();
         if state.blocks {
             self.unblock(entry);
@@ -177,6 +181,13 @@ impl Graph {
             (oldest, next) = (next, entry.recency.next);
         }
         oldest
+    }
+
+    /// The tuple that an entry has at a node, if the node takes one from it at most.
+    #[inline]
+    pub(in crate::runtime) fn dependent_at(&self, entry: EntryId, node: NodeRef) -> Option<TupleId> {
+        let mut dependents = std::iter::successors(self.entries[entry].dependents, |&id| self.tuples[id].of_entry.next);
+        dependents.find(|&id| self.tuples[id].node == node)
     }
 
     /// The entry that changed next after this one.

@@ -14,7 +14,6 @@ mod tuple;
 
 pub(super) use accumulator::Group;
 pub(super) use agenda::{Agenda, Choice};
-pub(super) use buckets::Candidates;
 pub(super) use segment::Role;
 pub(super) use tuple::{Place, Row, Source};
 

@@ -16,6 +16,8 @@ use crate::runtime::arena::Id;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::runtime) enum Role {
     Plain,
+    /// No tuple is ever at a scan. Its `filed` is 1 while it is awake, so that it listens.
+    Scan,
     /// A sink of `not` or `exists`.
     Witness,
     /// A sink of `accumulate`.
@@ -116,6 +118,7 @@ impl Graph {
         });
         for node in &plan.nodes {
             let (role, memory) = match &node.kind {
+                NodeKind::Scan(input) => (Role::Scan, Some(self.memory(network, input.memory))),
                 NodeKind::Join(input) | NodeKind::Quantifier { input, .. } => {
                     (Role::Plain, Some(self.memory(network, input.memory)))
                 }
@@ -129,10 +132,15 @@ impl Graph {
             self.nodes.add(NodeState::new(segment, role, memory));
         }
         for node in &plan.nodes {
-            if let NodeKind::Join(_) | NodeKind::From { .. } | NodeKind::Close(_) | NodeKind::Call { .. } = node.kind {
+            if let NodeKind::Scan(_)
+            | NodeKind::Join(_)
+            | NodeKind::From { .. }
+            | NodeKind::Close(_)
+            | NodeKind::Call { .. } = node.kind
+            {
                 let next = &mut self.nodes[NodeRef::at(first.place() + node.next as usize)];
                 next.slot = node.width;
-                next.may_wrap = matches!(&node.kind, NodeKind::Join(input) if input.may_wrap);
+                next.may_wrap = matches!(&node.kind, NodeKind::Scan(input) | NodeKind::Join(input) if input.may_wrap);
             }
         }
         self.segment_refs.set(id.0, segment);
@@ -217,6 +225,10 @@ impl Graph {
         (segment.invested, segment.wasted, segment.fed_at) = (0, 0, self.emptyings);
         let first = segment.first;
         let Some(parent) = segment.parent else {
+            if self.nodes[first].role == Role::Scan {
+                (self.nodes[first].seen, self.nodes[first].filed) = (0, 1);
+                return self.touch(first);
+            }
             self.segments[id].root = Some(self.create(first, None, start));
             return;
         };
@@ -251,13 +263,25 @@ impl Graph {
                 let own: Vec<_> = self.resting(fork).chain(self.staged(fork)).filter_map(own).collect();
                 own.into_iter().for_each(|tuple| self.remove(tuple));
             }
-            (None, None) => unreachable!("an awake segment has a root or a parent"),
+            (None, None) => self.stop_scan(first),
         }
         let segment = &mut self.segments[id];
         for place in std::mem::replace(&mut segment.clean_until, usize::MAX)..=segment.last.place() {
             self.nodes[NodeRef::at(place)].dirty = false;
         }
         segment.dirty = false;
+    }
+
+    /// Removes the tuples that a scan has started.
+    fn stop_scan(&mut self, scan: NodeRef) {
+        self.nodes[scan].filed = 0;
+        let mut next = self.nodes[scan].memory.and_then(|memory| self.memories[memory].newest);
+        while let Some(entry) = next {
+            if let Some(tuple) = self.dependent_at(entry, NodeRef::at(scan.place() + 1)) {
+                self.remove(tuple);
+            }
+            next = self.entries[entry].recency.next;
+        }
     }
 }
 

@@ -9,8 +9,9 @@
 use smallvec::SmallVec;
 
 use super::{BucketId, EntryId, Graph, GroupRef, NodeRef, Role, RowId, SupportId, TupleId};
+use crate::model::VarId;
 use crate::runtime::arena::{Id, Link};
-use crate::value::Value;
+use crate::value::{RecordId, Value};
 
 /// What a tuple adds to its parent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +66,10 @@ pub(in crate::runtime) struct Tuple {
     pub(in crate::runtime) of_entry: Link<TupleId>,
     /// In the list of its place.
     pub(in crate::runtime) list: Link<TupleId>,
+    /// Its entry's fact, unless that may be in a wrapper. Having it here spares the joins a trip to the entry.
+    pub(in crate::runtime) record: Option<RecordId>,
+    /// The first slot that its source fills.
+    pub(in crate::runtime) slot: VarId,
     source: u32,
     /// One id or count, whose meaning goes with the node: see [`Tuple::note`].
     note: u32,
@@ -76,7 +81,7 @@ pub(in crate::runtime) struct Tuple {
     pub(in crate::runtime) passing: bool,
 }
 
-const _: () = assert!(size_of::<Tuple>() == 48);
+const _: () = assert!(size_of::<Tuple>() == 56);
 
 impl Tuple {
     #[inline(always)]
@@ -112,13 +117,21 @@ impl Graph {
     pub(in crate::runtime) fn create(&mut self, node: NodeRef, parent: Option<TupleId>, source: Source) -> TupleId {
         let id = self.tuples.vacancy();
         let sibling = parent.and_then(|parent| self.tuples[parent].first_child.replace(id));
-        let (source_kind, place, fellow) = match source {
-            Source::Nothing => (SourceKind::Nothing, 0, None),
-            Source::Entry(entry) => (SourceKind::Entry, entry.place(), self.entries[entry].dependents.replace(id)),
-            Source::Row(row) => (SourceKind::Row, row.place(), None),
-        };
         let state = &mut self.nodes[node];
-        let (staged, was_dirty) = (state.staged.replace(id), state.dirty);
+        let (staged, was_dirty, slot) = (state.staged.replace(id), state.dirty, VarId(state.slot));
+        let (source_kind, place, fellow, record) = match source {
+            Source::Nothing => (SourceKind::Nothing, 0, None, None),
+            Source::Row(row) => (SourceKind::Row, row.place(), None, None),
+            Source::Entry(place) => {
+                let entry = &mut self.entries[place];
+                (
+                    SourceKind::Entry,
+                    place.place(),
+                    entry.dependents.replace(id),
+                    (!state.may_wrap).then_some(entry.record),
+                )
+            }
+        };
         let tuple = Tuple {
             node,
             parent,
@@ -126,6 +139,8 @@ impl Graph {
             siblings: self.tuples.precede(sibling, id, |tuple| &mut tuple.siblings),
             of_entry: self.tuples.precede(fellow, id, |tuple| &mut tuple.of_entry),
             list: self.tuples.precede(staged, id, |tuple| &mut tuple.list),
+            record,
+            slot,
             source: place as u32,
             note: 0,
             source_kind,

@@ -44,6 +44,7 @@ impl Real {
     fn new(network: &Arc<Network>) -> Self {
         let (mut engine, fired) = (Engine::new(network), Arc::<Mutex<Vec<usize>>>::default());
         let shared = Arc::clone(&fired);
+        engine.begin().expect("a new session is sound");
         engine.state.listener = Some(Box::new(move |event| {
             if let Event::Firing(firing) = event {
                 shared.lock().expect("not poisoned").push(firing.rule_index());

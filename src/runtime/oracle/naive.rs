@@ -67,8 +67,10 @@ impl<'a> Naive<'a> {
                 branches.push(Branch { index, rule, conditions, listening, action, eager, seen, waiting, supports });
             }
         }
+        let mut machine = Machine::new(&Arc::new(compiler.finish()));
+        machine.refuel(u64::MAX, usize::MAX);
         Self {
-            machine: Machine::new(&Arc::new(compiler.finish())),
+            machine,
             facts: Vec::new(),
             program,
             expressions,

@@ -83,15 +83,19 @@ impl Propagation<'_> {
     }
 
     /// Files the entries that have changed since a node last looked at the memory, from `next` on. Overwrites slot 0.
-    #[inline]
     pub(super) fn index(&mut self, memory: MemoryRef, mut next: Option<EntryId>) -> Result<(), Fault> {
         let state = &mut self.graph.memories[memory];
-        state.buckets.sweep();
-        state.indexed = self.graph.clock;
+        state.indexed = state.changed;
         let plan = &self.network[state.plan];
         while let Some(entry) = next {
-            self.put(VarId(0), entry, plan.may_wrap);
-            let key = plan.key.get(self.machine);
+            let record = Some(self.graph.entries[entry].record).filter(|_| !plan.may_wrap);
+            let key = plan.key.of_fields(&self.machine.heap, |_| record).map_or_else(
+                || {
+                    self.put(VarId(0), entry, plan.may_wrap);
+                    plan.key.get(self.machine)
+                },
+                Ok,
+            );
             match self.tolerate(key, 1)? {
                 Some(key) => {
                     let bucket = self.graph.join_bucket(entry, key);

@@ -7,7 +7,7 @@ use super::{Propagation, Site};
 use crate::model::VarId;
 use crate::network::{Bounds, Input, Position};
 use crate::runtime::arena::Id;
-use crate::runtime::graph::{BucketId, Candidates, EntryId, MemoryRef, Place, Source, TupleId};
+use crate::runtime::graph::{BucketId, EntryId, MemoryRef, Place, Source, TupleId};
 use crate::value::Fault;
 
 impl Propagation<'_> {
@@ -27,13 +27,18 @@ impl Propagation<'_> {
     pub(super) fn begin(&mut self, site: &Site) -> Result<(MemoryRef, Option<EntryId>), Fault> {
         let node = &mut self.graph.nodes[site.node];
         let memory = node.memory.expect("a join has a memory");
-        let (seen, filed) = (std::mem::replace(&mut node.seen, self.graph.clock), node.filed);
-        let indexed = self.graph.memories[memory].indexed;
-        let unindexed = self.graph.oldest_since(memory, indexed);
-        self.index(memory, unindexed)?;
+        let (seen, filed) = (std::mem::replace(&mut node.seen, self.graph.memories[memory].changed), node.filed);
+        let state = &mut self.graph.memories[memory];
+        state.buckets.sweep();
+        let (changed, indexed, mut unindexed) = (state.changed, state.indexed, None);
+        if changed > indexed {
+            unindexed = self.graph.oldest_since(memory, indexed);
+            self.index(memory, unindexed)?;
+        }
         self.workspace.in_slots = None;
         let unseen = match filed {
             0 => None,
+            _ if seen == changed => None,
             _ if seen == indexed => unindexed,
             _ => self.graph.oldest_since(memory, seen),
         };
@@ -66,13 +71,14 @@ impl Propagation<'_> {
             self.workspace.former.sort_unstable();
         }
         if let Some(bucket) = self.bucket_for(site, input, memory, tuple)? {
-            let (mut candidates, mut tried) = (self.candidates(input, memory, bucket)?, 0);
-            while let Some(entry) = self.graph.next_candidate(memory, &mut candidates) {
+            let mut tried = 0;
+            self.each_candidate(input, memory, bucket, |this, entry| {
                 tried += 1;
-                if self.fits(site, input, entry)? {
-                    self.extend(site, tuple, entry, entry.place());
+                if this.fits(site, input, entry)? {
+                    this.extend(site, tuple, entry, entry.place());
                 }
-            }
+                Ok(false)
+            })?;
             self.file(site, input, memory, bucket, tuple)?;
             self.account(tried)?;
         }
@@ -84,8 +90,9 @@ impl Propagation<'_> {
     #[inline(always)]
     fn extend(&mut self, site: &Site, tuple: TupleId, entry: EntryId, origin: usize) {
         let former = &mut self.workspace.former;
-        match former.binary_search_by_key(&origin, |&(origin, _)| origin).ok().and_then(|place| former[place].1.take())
-        {
+        let place =
+            if former.is_empty() { None } else { former.binary_search_by_key(&origin, |&(origin, _)| origin).ok() };
+        match place.and_then(|place| former[place].1.take()) {
             Some(child) => self.graph.update(child),
             None => _ = self.graph.create(site.next, Some(tuple), Source::Entry(entry)),
         }
@@ -115,19 +122,32 @@ impl Propagation<'_> {
         Ok(self.tolerate(key, site.slot.0)?.map(|key| self.graph.memories[memory].buckets.find(key)))
     }
 
-    /// The facts that the tuple in the slots may fit.
+    /// Visits the facts that the tuple in the slots may fit, and returns the first at which the visitor stops.
     #[inline(always)]
-    pub(super) fn candidates(
+    pub(super) fn each_candidate(
         &mut self,
         input: &Input,
         memory: MemoryRef,
         bucket: BucketId,
-    ) -> Result<Candidates, Fault> {
-        let at = match &input.bounds {
-            Some(bounds) if self.graph.memories[memory].buckets.ordered.has(bucket) => self.position(bounds)?,
+        mut stops: impl FnMut(&mut Self, EntryId) -> Result<bool, Fault>,
+    ) -> Result<Option<EntryId>, Fault> {
+        let mut search = match &input.bounds {
+            Some(bounds) if self.graph.memories[memory].buckets.ordered.has(bucket) => {
+                self.position(bounds)?.and_then(|at| self.graph.memories[memory].buckets.ordered.search(bucket, at))
+            }
             _ => None,
         };
-        Ok(self.graph.candidates(memory, bucket, at))
+        let mut listed = self.graph.memories[memory].buckets.first(bucket);
+        loop {
+            let next = match &mut search {
+                Some(search) => self.graph.memories[memory].buckets.ordered.next(search),
+                None => listed.inspect(|&entry| listed = self.graph.next_in_bucket(entry)),
+            };
+            match next {
+                Some(entry) if !stops(self, entry)? => {}
+                found => return Ok(found),
+            }
+        }
     }
 
     /// Nothing if it cannot be computed. The join's tests compute the same values, and will report that.
@@ -158,30 +178,24 @@ impl Propagation<'_> {
         mut visit: impl FnMut(&mut Self, TupleId),
     ) -> Result<(), Fault> {
         let Some(bucket) = self.graph.bucket_of(entry) else { return Ok(()) };
-        let mut tried = 1;
-        let mut try_one = |this: &mut Self, tuple| {
-            tried += 1;
-            if !input.tests.is_empty() {
-                this.fill_next(tuple);
-            }
-            this.fits(site, input, entry).map(|fits| {
-                if fits {
-                    visit(this, tuple)
-                }
-            })
-        };
-        if input.bounds.is_some() && self.gather_tuples(site, input, entry, bucket)? {
-            while let Some(tuple) = self.workspace.tuples.pop() {
-                try_one(self, tuple)?;
-            }
-        } else {
-            let mut next = self.graph.side_tuples(site.node, bucket).next();
-            while let Some(tuple) = next {
-                next = self.graph.tuples[tuple].list.next;
-                try_one(self, tuple)?;
+        if input.bounds.is_none() || !self.gather_tuples(site, input, entry, bucket)? {
+            let (graph, heap) = (&*self.graph, &self.machine.heap);
+            for tuple in graph.side_tuples(site.node, bucket) {
+                // In a tight loop the processor waits for many facts at once, where the tests would wait for each in turn.
+                std::hint::black_box(graph.tuples[tuple].record.map(|record| heap.type_of(record)));
+                self.workspace.tuples.push(tuple);
             }
         }
-        self.account(tried)
+        let tried = self.workspace.tuples.len() as u64;
+        while let Some(tuple) = self.workspace.tuples.pop() {
+            if !input.tests.is_empty() {
+                self.fill_next(tuple);
+            }
+            if self.fits(site, input, entry)? {
+                visit(self, tuple);
+            }
+        }
+        self.account(tried + 1)
     }
 
     /// Gathers the tuples within the fact's bounds into the workspace, if their side is in order.

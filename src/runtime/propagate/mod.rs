@@ -6,6 +6,7 @@
 mod alpha;
 mod join;
 mod quantifier;
+mod scan;
 mod source;
 mod subnetwork;
 mod terminal;
@@ -42,7 +43,7 @@ pub(super) enum Culprit {
 /// What evaluation keeps from one call to the next, mostly to spare allocations.
 #[derive(Default)]
 pub(super) struct Workspace {
-    pub(super) mishap: Option<Mishap>,
+    pub(super) mishap: Option<Box<Mishap>>,
     pub(super) culprit: Culprit,
     pub(super) memory_limit: usize,
     /// A tuple whose values are in the slots. It is forgotten whenever a join starts work, or overwrites slot 0.
@@ -84,12 +85,7 @@ pub(super) fn unwrapped(heap: &Heap, record: RecordId) -> Value {
     if heap.type_of(record) == TypeId::WRAPPER { heap.field(record, FieldId(0)) } else { Value::Record(record) }
 }
 
-#[inline(always)]
-fn put_fact(machine: &mut Machine, slot: VarId, record: RecordId, may_wrap: bool) {
-    if may_wrap { put_any_fact(machine, slot, record) } else { machine.set_slot(slot, Value::Record(record)) }
-}
-
-#[cold]
+#[inline(never)]
 fn put_any_fact(machine: &mut Machine, slot: VarId, record: RecordId) {
     machine.set_slot(slot, unwrapped(&machine.heap, record));
 }
@@ -97,41 +93,49 @@ fn put_any_fact(machine: &mut Machine, slot: VarId, record: RecordId) {
 impl Graph {
     /// Puts a tuple's values into their slots, but for those of `in_slots`, which are there already. Returns the
     /// ancestor that holds all but the last of them.
+    #[inline(always)]
     fn fill(&self, machine: &mut Machine, tuple: TupleId, in_slots: Option<TupleId>) -> Option<TupleId> {
         let (mut next, mut stem) = (Some(tuple), None);
         while let Some(id) = next.filter(|_| next != in_slots) {
             let tuple = &self.tuples[id];
             next = tuple.parent;
-            match tuple.source() {
-                Source::Nothing => continue,
-                Source::Entry(entry) => {
-                    let node = &self.nodes[tuple.node];
-                    put_fact(machine, VarId(node.slot), self.entries[entry].record, node.may_wrap);
-                }
-                Source::Row(row) => {
-                    let row = &self.rows[row];
-                    for (slot, &value) in (self.nodes[tuple.node].slot..).zip(&row.values) {
-                        machine.set_slot(VarId(slot), value);
-                    }
-                    next = row.owner.or(next).filter(|_| !row.starts_frame);
-                }
+            match tuple.record {
+                Some(record) => machine.set_slot(tuple.slot, Value::Record(record)),
+                None if tuple.source() == Source::Nothing => continue,
+                None => next = self.fill_slowly(machine, id),
             }
             stem = stem.or(next);
         }
         stem
     }
+
+    /// Puts a row or a wrapped fact into the slots, and returns the tuple that holds the slots before.
+    #[inline(never)]
+    fn fill_slowly(&self, machine: &mut Machine, id: TupleId) -> Option<TupleId> {
+        let tuple = &self.tuples[id];
+        match tuple.source() {
+            Source::Nothing => {}
+            Source::Entry(entry) => put_any_fact(machine, tuple.slot, self.entries[entry].record),
+            Source::Row(row) => {
+                let row = &self.rows[row];
+                (tuple.slot.0..).zip(&row.values).for_each(|(slot, &value)| machine.set_slot(VarId(slot), value));
+                return row.owner.or(tuple.parent).filter(|_| !row.starts_frame);
+            }
+        }
+        tuple.parent
+    }
 }
 
 impl<'a> Propagation<'a> {
-    /// Brings a branch up to date, or puts it to sleep. Returns whether it has queued a new match.
+    /// Brings a branch up to date, or puts it to sleep. Returns how many new matches it has queued.
     #[inline]
-    pub(super) fn reach(&mut self, leaf: SegmentRef, branch: BranchId, admission: Admission) -> Result<bool, Fault> {
+    pub(super) fn reach(&mut self, leaf: SegmentRef, branch: BranchId, admission: Admission) -> Result<u64, Fault> {
         self.workspace.culprit = Culprit::Branch(branch);
         let starved = self.is_starved(leaf, branch);
         if starved && self.network.tuning.sleeping && self.is_cheap_to_rebuild(leaf) {
             self.graph.sleep(leaf);
             self.graph.wake_if_ready(self.network, branch);
-            return Ok(false);
+            return Ok(0);
         }
         let fuel = self.machine.fuel();
         self.evaluate(leaf)?;
@@ -195,6 +199,7 @@ impl<'a> Propagation<'a> {
     #[inline]
     fn visit(&mut self, plan: &'a Node, site: &Site) -> Result<(), Fault> {
         match &plan.kind {
+            NodeKind::Scan(_) => self.scan(site),
             NodeKind::Join(input) => self.join(site, input),
             NodeKind::Quantifier { input, wanted } if input.tests.is_empty() => self.count(site, input, *wanted),
             NodeKind::Quantifier { input, wanted } => self.find_blockers(site, input, *wanted),
@@ -264,21 +269,26 @@ impl<'a> Propagation<'a> {
 
     /// As [`Propagation::fill`], for one tuple after another of the node at work. They mostly come in runs that share
     /// all but their last fact, and then only that one is put in place.
-    #[inline]
+    #[inline(always)]
     fn fill_next(&mut self, tuple: TupleId) {
         self.workspace.in_slots = self.graph.fill(self.machine, tuple, self.workspace.in_slots);
     }
 
     #[inline(always)]
     fn put(&mut self, slot: VarId, entry: EntryId, may_wrap: bool) {
-        put_fact(self.machine, slot, self.graph.entries[entry].record, may_wrap);
+        let record = self.graph.entries[entry].record;
+        if may_wrap {
+            put_any_fact(self.machine, slot, record)
+        } else {
+            self.machine.set_slot(slot, Value::Record(record))
+        }
     }
 
     /// Runs tests over the first `width` slots.
     #[inline(always)]
     fn passes(&mut self, tests: &[Test], width: u32) -> Result<bool, Fault> {
         let result = Test::all_are(true, tests, self.machine);
-        Ok(self.tolerate(result, width)? == Some(true))
+        result.or_else(|fault| self.note_mishap(fault, width).map(|()| false))
     }
 
     /// Passes a limit on, and notes any other failure.
@@ -294,7 +304,7 @@ impl<'a> Propagation<'a> {
         }
         if self.workspace.mishap.is_none() {
             let values = (0..width).map(|slot| self.machine.slot(VarId(slot))).collect();
-            self.workspace.mishap = Some(Mishap { fault, culprit: self.workspace.culprit, values });
+            self.workspace.mishap = Some(Box::new(Mishap { fault, culprit: self.workspace.culprit, values }));
         }
         Ok(())
     }

@@ -5,7 +5,7 @@
 use super::{Propagation, Site};
 use crate::network::Input;
 use crate::runtime::arena::Id;
-use crate::runtime::graph::{BucketId, EntryId, MemoryRef, TupleId};
+use crate::runtime::graph::{BucketId, MemoryRef};
 use crate::value::Fault;
 
 impl Propagation<'_> {
@@ -61,7 +61,10 @@ impl Propagation<'_> {
         self.each_staged(site, |this, tuple| {
             let mut passes = false;
             if let Some(bucket) = this.bucket_for(site, input, memory, tuple)? {
-                let blocker = this.blocker(site, input, memory, bucket)?;
+                let blocker = this.each_candidate(input, memory, bucket, |this, entry| {
+                    this.machine.burn(1)?;
+                    this.fits(site, input, entry)
+                })?;
                 match blocker {
                     Some(entry) => this.graph.block(tuple, entry),
                     None => this.file(site, input, memory, bucket, tuple)?,
@@ -73,23 +76,5 @@ impl Propagation<'_> {
         })?;
         self.graph.listen(site.node, memory);
         Ok(())
-    }
-
-    /// A fact that fits the tuple in the slots.
-    fn blocker(
-        &mut self,
-        site: &Site,
-        input: &Input,
-        memory: MemoryRef,
-        bucket: BucketId,
-    ) -> Result<Option<EntryId>, Fault> {
-        let mut candidates = self.candidates(input, memory, bucket)?;
-        while let Some(entry) = self.graph.next_candidate(memory, &mut candidates) {
-            self.machine.burn(1)?;
-            if self.fits(site, input, entry)? {
-                return Ok(Some(entry));
-            }
-        }
-        Ok(None)
     }
 }

@@ -17,19 +17,19 @@ pub(in crate::runtime) enum Admission {
 }
 
 impl Propagation<'_> {
-    /// Queues the matches staged at the end of a branch, and says whether any was not waiting before.
+    /// Queues the matches staged at the end of a branch, and returns how many were not waiting before.
     #[inline(always)]
     pub(super) fn queue_matches(
         &mut self,
         leaf: SegmentRef,
         branch: BranchId,
         admission: Admission,
-    ) -> Result<bool, Fault> {
+    ) -> Result<u64, Fault> {
         let node = self.graph.segments[leaf].last;
         if self.graph.nodes[node].staged.is_none() {
-            return Ok(false);
+            return Ok(0);
         }
-        let (plan, mut queued) = (&self.network[branch], false);
+        let (plan, mut queued) = (&self.network[branch], 0);
         let rule = &self.network.rules[plan.rule];
         self.sort_stage(node);
         while let Some(tuple) = self.graph.unstage(node) {
@@ -51,7 +51,7 @@ impl Propagation<'_> {
                 self.graph.agenda.rank(&seat, tuple, salience.whole().unwrap_or(0) as i32);
             }
             self.graph.rest(tuple);
-            queued |= !was_waiting;
+            queued += u64::from(!was_waiting);
         }
         if let Some(seat) = &mut self.graph.segments[leaf].seat {
             if !seat.ranked {

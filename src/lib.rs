@@ -6,6 +6,7 @@ mod diag;
 #[cfg(feature = "sbvr")]
 pub mod editor;
 mod eval;
+mod host;
 pub mod house;
 mod library;
 mod model;
@@ -26,7 +27,8 @@ mod syntax;
 mod value;
 pub mod verify;
 
-pub use api::{Builder, Canceller, FactHandle, LoadError, Rows, RuleBase, Session};
+pub use api::{Arguments, Builder, Canceller, FactHandle, LiveRules, LoadError, Rows, RuleBase, Session};
 pub use diag::{Diagnostic, Label, Position, Severity, Source, SourceId, Sources, Span};
+pub use host::{Fallible, HostFunction, Spelling, fallible};
 pub use runtime::{Event, FactView, Failure, Firing, Limits, Outcome, RuleCost, RunError, Stop};
 pub use value::{Data, Date, DateTime, Decimal, Limit, Record, SpellingError};

@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::RuleBase;
-use crate::diag::{Diagnostic, Severity, Source, Sources};
+use crate::diag::{Diagnostic, Severity, Source, Sources, Span};
+use crate::host::{self, Registry};
 use crate::model;
 use crate::network::{Network, Tuning};
 use crate::verify::{Options, Report, verify};
@@ -15,6 +16,7 @@ pub struct Builder {
     sources: Sources,
     verification: Option<Options>,
     denied: Option<Severity>,
+    pub(super) registry: Registry,
     pub(crate) tuning: Tuning,
 }
 
@@ -24,6 +26,7 @@ impl Builder {
             sources: Sources::default(),
             verification: Some(Options::default()),
             denied: None,
+            registry: Registry::default(),
             tuning: Tuning::default(),
         }
     }
@@ -35,7 +38,7 @@ impl Builder {
 
     /// Adds DRL sources, such as files read with [`Source::from_bytes`].
     pub fn sources(mut self, sources: impl IntoIterator<Item = Source>) -> Self {
-        sources.into_iter().for_each(|source| drop(self.sources.add(source)));
+        sources.into_iter().for_each(|source| _ = self.sources.add(source));
         self
     }
 
@@ -59,9 +62,10 @@ impl Builder {
     /// # Errors
     /// With every syntax and type error at once, or with the report if it has a denied finding.
     pub fn build(self) -> Result<RuleBase, LoadError> {
+        let bindings = self.registry.describe().map_err(LoadError::of_bindings)?;
         let refused =
             |diagnostics, report| LoadError(Box::new(Refusal { sources: self.sources.clone(), diagnostics, report }));
-        let (program, warnings) = model::check(&self.sources);
+        let (program, warnings) = model::check(&self.sources, &bindings);
         let Some(program) = program else { return Err(refused(warnings, None)) };
         let network = match Network::new(self.sources.clone(), program, self.tuning) {
             Ok(network) => Arc::new(network),
@@ -87,6 +91,17 @@ struct Refusal {
 }
 
 impl LoadError {
+    /// A binding has no place in the rules, so each gets a source of its own that holds its name.
+    fn of_bindings(refusals: Vec<host::Refusal>) -> Self {
+        let mut sources = Sources::default();
+        let diagnose = |(name, reason): host::Refusal| {
+            let span = Span::new(sources.add(Source::new("<application>", &name)), 0..name.len());
+            Diagnostic::error("bad-binding", span, format!("`{name}` cannot be bound: {reason}"))
+        };
+        let diagnostics = refusals.into_iter().map(diagnose).collect();
+        Self(Box::new(Refusal { sources, diagnostics, report: None }))
+    }
+
     /// The errors and warnings of reading and checking, in source order.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0.diagnostics

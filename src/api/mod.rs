@@ -3,14 +3,19 @@
 //! This module turns names and owned data into the engine's ids and values, and back. It knows nothing of files or
 //! terminals.
 
+mod binding;
 mod builder;
 mod control;
+mod live;
 mod rows;
 mod rule_base;
 mod session;
+mod typed;
 
 pub use builder::{Builder, LoadError};
 pub use control::Canceller;
+pub use live::LiveRules;
 pub use rows::Rows;
 pub use rule_base::RuleBase;
 pub use session::{FactHandle, Session};
+pub use typed::Arguments;

@@ -1,8 +1,11 @@
 //! A working memory, and the rules' matches in it.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+
+use serde::Serialize;
 
 use super::Rows;
 use crate::network::{GroupId, Network};
@@ -41,13 +44,20 @@ impl Session {
         Self { engine: Engine::new(network), id: new_id(), firings: 0 }
     }
 
-    /// Inserts a fact. Fields that are not given take their defaults.
+    /// Inserts a copy of a fact: a value of a type given to [`Builder::fact`](crate::Builder::fact), or a [`Record`],
+    /// whose missing fields take their defaults.
     ///
     /// # Errors
     /// If the type, a field or a value does not fit the rules.
-    pub fn insert(&mut self, fact: &Record) -> Result<FactHandle, RunError> {
+    pub fn insert<T: Serialize + 'static>(&mut self, fact: &T) -> Result<FactHandle, RunError> {
         self.engine.begin()?;
-        let fact = value::import_record(&mut self.engine.state.machine, fact)?;
+        let fact = match (fact as &dyn Any).downcast_ref::<Record>() {
+            Some(record) => value::import_record(&mut self.engine.state.machine, record)?,
+            None => {
+                let ty = self.bound_type::<T>()?;
+                self.writer().write(fact, &ty)?
+            }
+        };
         Ok(self.insert_value(fact))
     }
 
@@ -134,9 +144,16 @@ impl Session {
         self.engine.begin()?;
         let place = self.global_place(name)?;
         let Engine { network, state } = &mut self.engine;
-        state.machine.globals[place] =
-            value::import(&mut state.machine, &value.into(), &network.program.globals[place].ty)?;
+        let value = value::import(&mut state.machine, &value.into(), &network.program.globals[place].ty)?;
+        self.assign_global(place, value);
         Ok(())
+    }
+
+    /// Lets go of any service that the global held, since its record may now be collected and used again.
+    pub(super) fn assign_global(&mut self, place: usize, value: Value) {
+        let machine = &mut self.engine.state.machine;
+        let former = std::mem::replace(&mut machine.globals[place], value);
+        machine.services.retain(|&(record, _)| Value::Record(record) != former);
     }
 
     /// Copies a global, such as a list that actions add to.
@@ -200,12 +217,8 @@ impl Session {
     pub fn query(&mut self, name: &str, arguments: &[Data]) -> Result<Rows, RunError> {
         self.engine.begin()?;
         let network = Arc::clone(&self.engine.network);
-        let place = self.query_place(name)?;
+        let place = self.query_taking(name, arguments.len())?;
         let query = &network.program.queries[place];
-        if arguments.len() != query.parameters {
-            let message = format!("the query `{name}` takes {} arguments, not {}", query.parameters, arguments.len());
-            return Err(RunError::Invalid(message));
-        }
         let import = |(data, ty): (&Data, &Type)| value::import(&mut self.engine.state.machine, data, ty);
         let types = query.variables.iter().map(|parameter| &parameter.ty);
         let arguments: Vec<_> = arguments.iter().zip(types).map(import).collect::<Result<_, _>>()?;
@@ -217,6 +230,14 @@ impl Session {
             columns: query.columns.iter().filter_map(|column| query.variables[column.index()].name.clone()).collect(),
             rows: rows.into_iter().map(export).collect::<Result<_, Fault>>()?,
         })
+    }
+
+    pub(super) fn query_taking(&self, name: &str, arguments: usize) -> Result<usize, RunError> {
+        let place = self.query_place(name)?;
+        match self.engine.network.program.queries[place].parameters {
+            wanted if wanted == arguments => Ok(place),
+            wanted => Err(RunError::Invalid(format!("the query `{name}` takes {wanted} arguments, not {arguments}"))),
+        }
     }
 
     pub(crate) fn query_place(&self, name: &str) -> Result<usize, RunError> {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Block;
-use crate::model::{Expr, Program, Statement, VarId};
+use super::{Block, native};
+use crate::model::{Expr, Function, Program, Statement, VarId};
 use crate::value::{FieldId, Literals, Schema, Value};
 
 /// What every machine of a rule base shares.
@@ -64,8 +64,8 @@ impl<'a> Compiler<'a> {
     pub(crate) fn finish(mut self) -> Executable {
         let program = self.program;
         let frame_size = self.frame_size;
-        let mut routines: Vec<_> =
-            program.functions.iter().map(|function| self.routine(function.parameters, &function.body)).collect();
+        let schema = Arc::new(program.schema.clone());
+        let mut routines: Vec<_> = program.functions.iter().map(|function| self.function(function, &schema)).collect();
         let mut blanks = Vec::new();
         for (ty, _, declaration) in program.schema.iter() {
             let mut defaults = Vec::new();
@@ -76,13 +76,21 @@ impl<'a> Compiler<'a> {
             blanks.push(Blank { zeros: declaration.fields.iter().map(|field| field.ty.zero()).collect(), defaults });
         }
         Executable {
-            schema: Arc::new(program.schema.clone()),
+            schema,
             literals: Arc::new(self.literals),
             routines,
             blanks,
             globals: program.globals.iter().map(|global| global.ty.zero()).collect(),
             frame_size,
         }
+    }
+
+    fn function(&mut self, function: &Function, schema: &Arc<Schema>) -> Routine {
+        let mut routine = self.routine(function.parameters, &function.body);
+        if let Some(native) = &function.native {
+            routine.body = Block::returning(native::call(function, native, schema, &self.program.layouts));
+        }
+        routine
     }
 
     fn routine(&mut self, parameters: usize, body: &[Statement]) -> Routine {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Executable;
 use super::budget::Budget;
 use crate::library::Context;
-use crate::model::VarId;
+use crate::model::{Service, VarId};
 use crate::pattern::FieldMask;
 use crate::value::{Fault, Heap, Limit, Maker, Object, RecordId, TypeId, Value};
 
@@ -29,6 +29,8 @@ pub(crate) struct Machine {
     pub(crate) globals: Vec<Value>,
     pub(crate) requests: Vec<Request>,
     pub(crate) output: Option<Output>,
+    /// The services that globals hold, each with the empty record that stands for it.
+    pub(crate) services: Vec<(RecordId, Service)>,
     executable: Arc<Executable>,
     /// The slots of a match, then the variables of an action, then the frames of calls and their operands.
     pub(super) stack: Vec<Value>,
@@ -52,6 +54,7 @@ impl Machine {
             globals: executable.globals.clone(),
             requests: Vec::new(),
             output: None,
+            services: Vec::new(),
             executable: Arc::clone(executable),
             stack: vec![Value::Null; 2 * executable.frame_size],
             base: 0,
@@ -69,6 +72,7 @@ impl Machine {
         self.heap.clear();
         self.globals.copy_from_slice(&self.executable.globals);
         self.requests.clear();
+        self.services.clear();
         self.stack.truncate(2 * self.executable.frame_size);
         (self.base, self.depth) = (0, 0);
     }

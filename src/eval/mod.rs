@@ -7,6 +7,7 @@ mod budget;
 mod compiler;
 mod expr;
 mod machine;
+mod native;
 mod operand;
 mod operators;
 mod statement;

@@ -48,6 +48,14 @@ impl Step {
 pub(crate) struct Block(Box<[Step]>);
 
 impl Block {
+    /// A body that only returns the value.
+    pub(super) fn returning(value: Operand) -> Self {
+        Self(Box::new([Step::control(move |machine| {
+            machine.returned = value.get(machine)?;
+            Ok(Flow::Return)
+        })]))
+    }
+
     #[inline]
     pub(crate) fn run(&self, machine: &mut Machine) -> Result<(), Fault> {
         self.flow(machine).map(drop)

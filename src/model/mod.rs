@@ -2,11 +2,15 @@
 //!
 //! In the tree every name is resolved, every conversion is explicit and all sugar is gone. It knows nothing of matching.
 
+mod bindings;
 mod check;
 mod expr;
 mod program;
 mod statement;
 
+pub(crate) use bindings::{
+    Bindings, BoundCode, BoundType, Call, Form, Host, Layout, Layouts, Native, Role, Service, Slot,
+};
 pub(crate) use check::check;
 pub(crate) use expr::{Effect, Expr, ExprKind, Literal, Place};
 pub(crate) use program::{

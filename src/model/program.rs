@@ -1,6 +1,8 @@
 //! Rules, queries, functions and their conditions.
 
-use super::{Expr, Statement};
+use std::sync::Arc;
+
+use super::{Expr, Layouts, Native, Statement};
 use crate::diag::Span;
 use crate::value::{FieldId, Schema, Type};
 
@@ -30,6 +32,7 @@ pub(crate) struct Program {
     /// By [`TypeId`](crate::value::TypeId), the declared default values of a record type's fields, inherited ones too.
     /// They use no variables. A type past the end of the list has none.
     pub(crate) defaults: Vec<Vec<(FieldId, Expr)>>,
+    pub(crate) layouts: Arc<Layouts>,
     pub(crate) globals: Vec<Global>,
     pub(crate) functions: Vec<Function>,
     pub(crate) queries: Vec<Query>,
@@ -52,7 +55,8 @@ pub(crate) struct Variable {
     pub(crate) span: Span,
 }
 
-/// A DRL `function`, or the body of a lambda, whose captured values come before its parameters.
+/// A DRL `function`, code that the application has bound, or the body of a lambda, whose captured values come before
+/// its parameters.
 #[derive(Clone, Debug)]
 pub(crate) struct Function {
     pub(crate) name: String,
@@ -61,6 +65,8 @@ pub(crate) struct Function {
     pub(crate) variables: Vec<Variable>,
     pub(crate) returns: Type,
     pub(crate) body: Vec<Statement>,
+    /// If present, the body is empty and the spans mean nothing.
+    pub(crate) native: Option<Native>,
     pub(crate) span: Span,
 }
 

@@ -44,7 +44,7 @@ impl Fault {
     }
 
     #[cold]
-    pub(super) fn too_deep() -> Self {
+    pub(crate) fn too_deep() -> Self {
         Self::limit(Limit::Depth, format!("a value holds itself, or is nested more than {} deep", super::DEEPEST))
     }
 

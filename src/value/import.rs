@@ -24,7 +24,11 @@ pub(crate) fn import(maker: &mut dyn Maker, data: &Data, ty: &Type) -> Result<Va
         let schema = Arc::clone(maker.heap().schema());
         return Importer { maker, schema: &schema }.value(data, ty, &Path::Root, 0);
     }
-    let heap = maker.heap();
+    import_scalar(maker.heap(), data, ty)
+}
+
+/// Makes a value of the type from data that holds no other.
+pub(crate) fn import_scalar(heap: &mut Heap, data: &Data, ty: &Type) -> Result<Value, Fault> {
     heap.ensure_room(if let Data::Text(text) = data { text.len() } else { 0 })?;
     scalar(heap, data, ty).ok_or_else(|| Fault::new(mismatch(heap.schema(), data, ty)))
 }
@@ -107,9 +111,7 @@ impl Importer<'_> {
     }
 
     fn list(&mut self, items: &[Data], ty: &Type, path: &Path<'_>, depth: usize) -> Result<Option<Value>, Fault> {
-        use Class::{ArrayDeque, ArrayList, LinkedHashSet, LinkedList, TreeSet};
-        let class = implementation(ty, &[ArrayList, LinkedHashSet, LinkedList, ArrayDeque, TreeSet]);
-        let element = match (ty, class) {
+        let element = match (ty, implementation(ty, LISTS)) {
             (Type::Array(element), _) => element,
             (_, Some(_)) => ty.argument(0),
             _ => return Ok(None),
@@ -118,14 +120,7 @@ impl Importer<'_> {
         for (index, item) in items.iter().enumerate() {
             values.push(self.value(item, element, &Path::Index(path, index), depth)?);
         }
-        let object = match class {
-            None => Object::Array(values),
-            Some(class @ (LinkedHashSet | TreeSet)) => {
-                table(self.maker.heap(), class, values.into_iter().map(|item| (item, Value::Null)).collect(), path)?
-            }
-            Some(class) => Object::sequence(class, Access::Full, values),
-        };
-        Ok(Some(self.maker.heap().allocate(object)))
+        list_of(self.maker.heap(), values, ty).map(Some).map_err(|fault| path.fault(fault.message().into()))
     }
 
     fn map(
@@ -135,28 +130,54 @@ impl Importer<'_> {
         path: &Path<'_>,
         depth: usize,
     ) -> Result<Option<Value>, Fault> {
-        let Some(class) = implementation(ty, &[Class::LinkedHashMap, Class::TreeMap]) else { return Ok(None) };
+        if implementation(ty, MAPS).is_none() {
+            return Ok(None);
+        }
         let mut entries = Vec::with_capacity(given.len());
         for (key, data) in given {
             let path = Path::Key(path, key);
             let key = self.value(&key_data(key, ty.argument(0)), ty.argument(0), &path, depth)?;
             entries.push((key, self.value(data, ty.argument(1), &path, depth)?));
         }
-        let table = table(self.maker.heap(), class, entries, path)?;
-        if matches!(&table, Object::Table(table) if table.len() < given.len()) {
-            return Err(path.fault("the map has a key twice".into()));
-        }
-        Ok(Some(self.maker.heap().allocate(table)))
+        map_of(self.maker.heap(), entries, ty).map(Some).map_err(|fault| path.fault(fault.message().into()))
     }
 }
 
-fn table(heap: &Heap, class: Class, mut entries: Vec<(Value, Value)>, path: &Path<'_>) -> Result<Object, Fault> {
+/// The classes that a list or a map may be made as, in order of preference.
+const LISTS: &[Class] = &[Class::ArrayList, Class::LinkedHashSet, Class::LinkedList, Class::ArrayDeque, Class::TreeSet];
+const MAPS: &[Class] = &[Class::LinkedHashMap, Class::TreeMap];
+
+/// Makes a collection or an array of the type.
+pub(crate) fn list_of(heap: &mut Heap, items: Vec<Value>, ty: &Type) -> Result<Value, Fault> {
+    let object = match implementation(ty, LISTS) {
+        None if matches!(ty, Type::Array(_)) => Object::Array(items),
+        None => return Err(Fault::new(mismatch(heap.schema(), &Data::List(Vec::new()), ty))),
+        Some(class @ (Class::LinkedHashSet | Class::TreeSet)) => {
+            table(heap, class, items.into_iter().map(|item| (item, Value::Null)).collect())?
+        }
+        Some(class) => Object::sequence(class, Access::Full, items),
+    };
+    Ok(heap.allocate(object))
+}
+
+/// Makes a map of the type.
+pub(crate) fn map_of(heap: &mut Heap, entries: Vec<(Value, Value)>, ty: &Type) -> Result<Value, Fault> {
+    let class =
+        implementation(ty, MAPS).ok_or_else(|| Fault::new(mismatch(heap.schema(), &Data::Map(Vec::new()), ty)))?;
+    let given = entries.len();
+    match table(heap, class, entries)? {
+        Object::Table(table) if table.len() < given => Err(Fault::new("the map has a key twice")),
+        table => Ok(heap.allocate(table)),
+    }
+}
+
+fn table(heap: &Heap, class: Class, mut entries: Vec<(Value, Value)>) -> Result<Object, Fault> {
     let mut table = Table::new(class);
     if let Store::Sorted(sorted) = &mut table.store {
         let order = |a: &(Value, Value), b: &(Value, Value)| order(heap, a.0, b.0);
         let alike = |a: Value, b: Value| std::mem::discriminant(&a) == std::mem::discriminant(&b);
         if entries.iter().any(|entry| !alike(entry.0, entries[0].0) || order(entry, &entries[0]).is_none()) {
-            return Err(path.fault(format!("the keys of a {} must be of one kind that has an order", class.name())));
+            return Err(Fault::new(format!("the keys of a {} must be of one kind that has an order", class.name())));
         }
         entries.sort_by(|a, b| order(a, b).unwrap_or(std::cmp::Ordering::Equal));
         entries.dedup_by(|a, b| order(a, b).is_some_and(|order| order.is_eq()));

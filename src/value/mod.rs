@@ -38,7 +38,7 @@ pub use fault::Limit;
 pub(crate) use float::Digits;
 pub(crate) use hash_code::hash_code;
 pub(crate) use heap::{FactKey, Heap, ObjectId, RecordId};
-pub(crate) use import::{Maker, import, import_record};
+pub(crate) use import::{Maker, import, import_record, import_scalar, list_of, map_of};
 pub(crate) use object::{Access, Object, Part};
 pub(crate) use ordering::{compare, loose_hash, order};
 pub(crate) use schema::{Declaration, Field, FieldId, LIBRARY_ENUMS, Schema, Shape, TypeId, hint};
@@ -108,7 +108,7 @@ impl Value {
 }
 
 /// How deeply values may nest in one that is printed, hashed, read or handed out. It also catches cycles.
-const DEEPEST: usize = 128;
+pub(crate) const DEEPEST: usize = 128;
 
 /// An operator that compares two values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,7 +4,7 @@ use super::type_names::bounded;
 use super::{Checker, invalid};
 use crate::diag::Span;
 use crate::library::{self, Argument, Callee, Overload, Unresolved};
-use crate::model::{Expr, ExprKind, Function, FunctionId, Literal};
+use crate::model::{Expr, ExprKind, Function, FunctionId, Literal, Role};
 use crate::syntax::ast;
 use crate::value::Type;
 
@@ -30,9 +30,11 @@ impl<'s> Checker<'s> {
     pub(super) fn bare_call(&mut self, call: &ast::Member<'s>, expected: Option<&Type>, span: Span) -> Expr {
         let (name, written) = (call.name, call.arguments.as_deref().unwrap_or_default());
         let this = self.body.this.clone().map(|this| Expr { span: name.span, ..this });
-        if !this.as_ref().is_some_and(|this| self.is_accessor(this, name.text)) {
-            if !self.functions_named(name.text).is_empty() {
-                return self.function_call(name, written, span);
+        if !this.as_ref().is_some_and(|this| self.is_own_method(this, name.text)) {
+            let own = self.functions_named(name.text);
+            let functions = if own.is_empty() { self.bound_bare(Role::Function, name.text) } else { own.to_vec() };
+            if !functions.is_empty() {
+                return self.function_call(name.text, &functions, operands(written), span);
             }
             if let Some(effect) = self.engine_function(name.text, written, span) {
                 return effect;
@@ -41,7 +43,7 @@ impl<'s> Checker<'s> {
                 return self.library_call(Callee::Static(&owner, name.text), None, operands(written), expected, span);
             }
         }
-        match this.filter(|this| self.has(Callee::Method(&this.ty, name.text)) || self.is_accessor(this, name.text)) {
+        match this.filter(|this| self.has(Callee::Method(&this.ty, name.text)) || self.is_own_method(this, name.text)) {
             Some(this) => self.method_call(this, name, operands(written), expected, span),
             None => {
                 self.discard(operands(written));
@@ -54,8 +56,10 @@ impl<'s> Checker<'s> {
         self.member_owners(name).filter_map(|owner| self.find_type(owner)).find(|ty| self.has(Callee::Static(ty, name)))
     }
 
-    fn is_accessor(&self, target: &Expr, name: &str) -> bool {
+    /// Whether it is an accessor, or a method that the application has bound.
+    fn is_own_method(&self, target: &Expr, name: &str) -> bool {
         ["get", "is", "set"].iter().any(|prefix| self.accessed_field(&target.ty, name, prefix).is_some())
+            || !self.bound_methods(&target.ty, name).is_empty()
     }
 
     /// Whether the library has anything of that name.
@@ -63,22 +67,29 @@ impl<'s> Checker<'s> {
         !matches!(library::resolve(&self.program.schema, callee, &[], None), Err(Unresolved::Unknown))
     }
 
-    fn function_call(&mut self, name: ast::Name<'s>, written: &[ast::Expr<'s>], span: Span) -> Expr {
-        let all = self.functions_named(name.text).to_vec();
+    /// Calls the one of `all` that takes the operands.
+    pub(super) fn function_call(
+        &mut self,
+        name: &str,
+        all: &[FunctionId],
+        operands: Vec<Operand<'_, 's>>,
+        span: Span,
+    ) -> Expr {
         let candidates: Vec<_> =
-            all.iter().copied().filter(|id| self.parameter_types(*id).len() == written.len()).collect();
+            all.iter().copied().filter(|id| self.parameter_types(*id).len() == operands.len()).collect();
         let hints = if let [only] = candidates[..] { self.parameter_types(only) } else { Vec::new() };
         let arguments: Vec<_> =
-            written.iter().enumerate().map(|(i, value)| self.value_for(value, hints.get(i))).collect();
+            operands.into_iter().enumerate().map(|(i, operand)| self.settle(operand, hints.get(i))).collect();
         let chosen = if let [only] = candidates[..] { Some(only) } else { self.best_function(&candidates, &arguments) };
         let Some(id) = chosen else {
-            let spellings =
-                all.iter().map(|&id| format!("{}({})", name.text, self.list_types(&self.parameter_types(id))));
+            let spellings = all.iter().map(|&id| format!("{name}({})", self.list_types(&self.parameter_types(id))));
             let types: Vec<_> = arguments.into_iter().map(|argument| argument.ty).collect();
-            return self.no_overload(name.text, &self.list_types(&types), &spellings.collect::<Vec<_>>(), span);
+            return self.no_overload(name, &self.list_types(&types), &spellings.collect::<Vec<_>>(), span);
         };
         let parameters = self.parameter_types(id);
-        let arguments = arguments.into_iter().zip(&parameters).map(|(value, ty)| self.coerce(value, ty)).collect();
+        let arguments: Vec<_> =
+            arguments.into_iter().zip(&parameters).map(|(value, ty)| self.coerce(value, ty)).collect();
+        self.note_call(id, &arguments, span);
         Expr::new(ExprKind::Call(id, arguments), self.program.functions[id.0 as usize].returns.clone(), span)
     }
 
@@ -119,6 +130,12 @@ impl<'s> Checker<'s> {
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
+        let bound = self.bound_methods(&target.ty, name.text);
+        let takes_them = bound.iter().any(|&id| self.parameter_types(id).len() == 1 + operands.len());
+        if takes_them || !(bound.is_empty() || self.has(Callee::Method(&target.ty, name.text))) {
+            operands.insert(0, Operand::Checked(target));
+            return self.function_call(name.text, &bound, operands, span);
+        }
         let accessed = |prefix| self.accessed_field(&target.ty, name.text, prefix);
         match (accessed("get").or_else(|| accessed("is")), accessed("set"), operands.len()) {
             (Some((owner, field)), _, 0) => self.field(span, target, owner, field),

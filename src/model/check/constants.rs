@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::library::Context;
-use crate::model::{Expr, ExprKind, Literal};
-use crate::value::{self, Data, Fault, Heap, Type, Value};
+use crate::model::{Call, Expr, ExprKind, Function, Host, Literal, Program, Service};
+use crate::value::{self, Data, Fault, Heap, Maker, RecordId, Type, TypeId, Value};
 
 pub(super) struct Calculator {
     heap: Heap,
@@ -20,6 +20,20 @@ impl Calculator {
         let Some(literal) = self.evaluate(&expr).and_then(|value| self.literal(value)) else { return expr };
         let ty = expr.ty.primitive().map_or(expr.ty, Type::Primitive);
         Expr::new(ExprKind::Literal(literal), ty, expr.span)
+    }
+
+    /// The value of a constant that the application has bound, if a literal can spell it.
+    pub(super) fn constant(&mut self, constant: &Function, program: &Program) -> Option<Literal> {
+        let (native, returns) = (constant.native.as_ref()?, &constant.returns);
+        if !(is_plain(returns) || matches!(returns, Type::String | Type::Enum(_))) {
+            return None;
+        }
+        let call = Call { host: self, schema: &program.schema, layouts: &program.layouts, arguments: &[], returns };
+        match (native.code)(call).ok()? {
+            Value::Str(text) => Some(Literal::String(self.heap.str(text).into())),
+            Value::Enum(ty, place) => Some(Literal::Enum(ty, place)),
+            value => self.literal(value),
+        }
     }
 
     /// A primitive literal as a string.
@@ -97,6 +111,22 @@ const MOST_DIGITS: u64 = 1000;
 /// Whether values of the type are small and never change.
 fn is_plain(ty: &Type) -> bool {
     matches!(ty, Type::Primitive(_) | Type::Decimal | Type::Date | Type::DateTime)
+}
+
+impl Maker for Calculator {
+    fn heap(&mut self) -> &mut Heap {
+        &mut self.heap
+    }
+
+    fn blank(&mut self, _: TypeId) -> Result<RecordId, Fault> {
+        Err(Fault::new("a record is not constant"))
+    }
+}
+
+impl Host for Calculator {
+    fn service(&self, _: RecordId) -> Option<&Service> {
+        None
+    }
 }
 
 impl Context for Calculator {

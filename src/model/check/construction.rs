@@ -30,7 +30,9 @@ impl<'s> Checker<'s> {
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
+        let bound = self.bound_constructors(ty, operands.len());
         match *ty {
+            _ if !bound.is_empty() => self.function_call(&format!("new {}", self.show(ty)), &bound, operands, span),
             Type::Record(id) => self.new_record(id, operands, span),
             _ => self.library_call(Callee::New(ty), None, operands, expected, span),
         }

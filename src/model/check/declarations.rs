@@ -14,9 +14,9 @@ pub(super) const MOST_ANCESTORS: usize = 64;
 const MOST_FIELDS: usize = 2_000;
 
 pub(super) struct Declared<'s> {
-    id: TypeId,
+    pub(super) id: TypeId,
     package: usize,
-    syntax: &'s ast::Declare<'s>,
+    pub(super) syntax: &'s ast::Declare<'s>,
 }
 
 impl<'s> Checker<'s> {
@@ -31,15 +31,18 @@ impl<'s> Checker<'s> {
                 }
             }
         }
+        self.name_bound_types(&declared);
         declared.iter().for_each(|ty| self.link_parent(ty));
         declared.iter().for_each(|ty| self.limit_ancestry(ty));
         declared.sort_by_cached_key(|ty| self.program.schema.ancestry(ty.id).count());
         for ty in &declared {
             self.package = ty.package;
             self.declare_fields(ty);
+            self.reconcile(ty);
             self.declare_positions(ty);
             ty.syntax.annotations.iter().for_each(|annotation| self.annotate_type(ty.id, annotation));
         }
+        self.lay_out();
         declared
     }
 

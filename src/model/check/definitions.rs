@@ -121,7 +121,15 @@ impl<'s> Checker<'s> {
         let id = FunctionId(self.program.functions.len() as u32);
         self.packages[self.package].functions.entry(name.text).or_default().push(id);
         let (name, parameters) = (name.text.into(), variables.len());
-        self.program.functions.push(Function { name, parameters, variables, returns, body: Vec::new(), span });
+        self.program.functions.push(Function {
+            name,
+            parameters,
+            variables,
+            returns,
+            body: Vec::new(),
+            native: None,
+            span,
+        });
     }
 
     fn define_query(&mut self, query: &'s ast::Query<'s>) {

@@ -8,7 +8,7 @@ use super::statements::Flow;
 use super::{Checker, invalid};
 use crate::diag::Span;
 use crate::library::{self, Callee, LambdaSignature};
-use crate::model::{Expr, ExprKind, Function, FunctionId, Place, Statement, VarId};
+use crate::model::{Expr, ExprKind, Function, FunctionId, Place, Role, Statement, VarId};
 use crate::syntax::ast;
 use crate::value::Type;
 
@@ -80,7 +80,12 @@ impl<'s> Checker<'s> {
             out.extend(self.item_check(parameter, span));
             parameters.push(self.read(parameter, span));
         }
-        let result = match self.meaning(target, None) {
+        let owner = self.meaning(target, None);
+        let bound = self.class_of(&owner).map(|class| self.bound_static(Role::Function, &class, name.text));
+        let result = match owner {
+            _ if let Some(bound) = bound.filter(|bound| !bound.is_empty()) => {
+                self.function_call(name.text, &bound, checked(parameters), span)
+            }
             Meaning::Value(receiver) => self.method_call(receiver, name, checked(parameters), None, span),
             Meaning::Type(ty) => self.unbound_reference(&ty, name, parameters, span),
             Meaning::Unknown(first, _) => self.unknown_name(first),
@@ -137,7 +142,15 @@ impl<'s> Checker<'s> {
         let mut variables: Vec<_> = captured.iter().map(|found| self.body.variables[found.index()].clone()).collect();
         variables.extend(self.body.variables.drain(first..));
         let parameters = captured.len() + parameters;
-        self.program.functions.push(Function { name: "lambda".into(), parameters, variables, returns, body, span });
+        self.program.functions.push(Function {
+            name: "lambda".into(),
+            parameters,
+            variables,
+            returns,
+            body,
+            native: None,
+            span,
+        });
         let id = FunctionId(self.program.functions.len() as u32 - 1);
         (id, captured.into_iter().map(|variable| self.read(variable, span)).collect())
     }

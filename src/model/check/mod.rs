@@ -8,6 +8,8 @@ mod accumulate;
 mod assignments;
 mod attributes;
 mod body;
+mod bound_code;
+mod bound_types;
 mod calls;
 mod changes;
 mod comparisons;
@@ -33,26 +35,29 @@ mod unknown;
 use foldhash::{HashMap, HashSet};
 
 use self::body::Body;
+use self::bound_code::Natives;
 use self::constants::Calculator;
 use self::definitions::{File, Package};
-use super::{Expr, ExprKind, GlobalId, Literal, Program};
+use super::{Bindings, Expr, ExprKind, GlobalId, Literal, Program};
 use crate::diag::{Diagnostic, Severity, SourceId, Sources, Span};
 use crate::syntax::{Reader, Tokens};
 use crate::value::{FieldId, Type, TypeId};
 
 /// Reads and checks the sources as one rule base. The program is present if there is no error, and the diagnostics
 /// are in source order.
-pub(crate) fn check(sources: &Sources) -> (Option<Program>, Vec<Diagnostic>) {
+pub(crate) fn check(sources: &Sources, bindings: &Bindings) -> (Option<Program>, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
     let tokens: Vec<_> = sources.iter().map(|(id, source)| (id, Tokens::of(id, source, &mut diagnostics))).collect();
     let mut readers: Vec<_> = tokens.iter().map(|(id, tokens)| (*id, Reader::new(tokens))).collect();
     let trees: Vec<_> = readers.iter_mut().map(|(_, reader)| reader.items(&mut diagnostics)).collect();
-    let mut checker = Checker::new(sources, readers.into_iter().collect(), diagnostics);
+    let mut checker = Checker::new(sources, bindings, readers.into_iter().collect(), diagnostics);
     let files: Vec<File<'_>> = trees.iter().map(|items| checker.open(items)).collect();
     let declared = checker.declare_types(&files);
     checker.define_signatures(&files);
+    checker.define_bound_code();
     checker.initial_values(&declared);
     checker.bodies(&files);
+    checker.require_pure_conditions();
 
     let Checker { program, mut diagnostics, .. } = checker;
     // The conditions of a parent rule are read and checked again for each child.
@@ -64,6 +69,10 @@ pub(crate) fn check(sources: &Sources) -> (Option<Program>, Vec<Diagnostic>) {
 
 struct Checker<'s> {
     sources: &'s Sources,
+    bindings: &'s Bindings,
+    /// The id of each of the bindings' types.
+    bound_types: Vec<TypeId>,
+    natives: Natives<'s>,
     readers: HashMap<SourceId, Reader<'s>>,
     program: Program,
     diagnostics: Vec<Diagnostic>,
@@ -83,9 +92,17 @@ struct Checker<'s> {
 }
 
 impl<'s> Checker<'s> {
-    fn new(sources: &'s Sources, readers: HashMap<SourceId, Reader<'s>>, diagnostics: Vec<Diagnostic>) -> Self {
+    fn new(
+        sources: &'s Sources,
+        bindings: &'s Bindings,
+        readers: HashMap<SourceId, Reader<'s>>,
+        diagnostics: Vec<Diagnostic>,
+    ) -> Self {
         Self {
             sources,
+            bindings,
+            bound_types: Vec::new(),
+            natives: Natives::default(),
             readers,
             program: Program::default(),
             diagnostics,

@@ -5,7 +5,7 @@ use super::engine::Engine;
 use super::{Checker, invalid};
 use crate::diag::{Diagnostic, Span};
 use crate::library::{self, Callee};
-use crate::model::{Expr, ExprKind, Literal, VarId};
+use crate::model::{Expr, ExprKind, Literal, Role, VarId};
 use crate::syntax::ast;
 use crate::value::{Class, Comparison, FieldId, Type, TypeId};
 
@@ -103,8 +103,30 @@ impl<'s> Checker<'s> {
         if is_type && !is_field() { None } else { self.property(this, name, name.span).ok() }
     }
 
-    pub(super) fn imported_constant(&self, name: &str, span: Span) -> Option<Expr> {
-        self.member_owners(name).find_map(|owner| self.static_constant(&self.find_type(owner)?, name, span))
+    pub(super) fn imported_constant(&mut self, name: &str, span: Span) -> Option<Expr> {
+        self.bound_constant(&self.bound_bare(Role::Constant, name), span).or_else(|| {
+            self.member_owners(name).find_map(|owner| self.static_constant(&self.find_type(owner)?, name, span))
+        })
+    }
+
+    /// The class that this names, if it may name one. A class that only holds bound code is no type.
+    pub(super) fn class_of(&self, meaning: &Meaning<'s>) -> Option<String> {
+        match meaning {
+            _ if self.bindings.code.is_empty() => None,
+            Meaning::Type(ty) => Some(self.show(ty)),
+            Meaning::Unknown(_, path) => Some(path.clone()),
+            Meaning::Value(_) | Meaning::Engine(_) => None,
+        }
+    }
+
+    /// A function or a constant that the application has bound under the name of a class.
+    fn bound_member(&mut self, target: &Meaning<'s>, member: &ast::Member<'s>, span: Span) -> Option<Expr> {
+        let (class, name) = (self.class_of(target)?, member.name.text);
+        let Some(arguments) = &member.arguments else {
+            return self.bound_constant(&self.bound_static(Role::Constant, &class, name), span);
+        };
+        let functions = self.bound_static(Role::Function, &class, name);
+        (!functions.is_empty()).then(|| self.function_call(name, &functions, operands(arguments), span))
     }
 
     fn member(
@@ -114,6 +136,9 @@ impl<'s> Checker<'s> {
         expected: Option<&Type>,
         span: Span,
     ) -> Meaning<'s> {
+        if let Some(value) = self.bound_member(&target, member, span) {
+            return Meaning::Value(value);
+        }
         let name = member.name;
         Meaning::Value(match (target, member.arguments.as_deref()) {
             (Meaning::Value(target), _) => self.instance_member(target, member, expected, span),
@@ -161,7 +186,8 @@ impl<'s> Checker<'s> {
         if let Some(constant) = self.static_constant(ty, name.text, span) {
             return Meaning::Value(self.calculator.fold(constant));
         }
-        match library::class(&format!("{}.{}", self.show(ty), name.text)) {
+        let nested = format!("{}.{}", self.show(ty), name.text);
+        match library::class(&nested).or_else(|| self.bound_nested_type(&nested)) {
             Some(nested) => Meaning::Type(nested),
             None if name.text == "class" => {
                 Meaning::Value(self.unsupported(span, "a class literal", "use `instanceof`"))
@@ -191,6 +217,9 @@ impl<'s> Checker<'s> {
         }
         if matches!(target.ty, Type::Error) || name.text.starts_with('$') {
             return Err(target);
+        }
+        if let Some(getter) = self.bound_getter(&target.ty, name.text) {
+            return Ok(self.function_call(name.text, &[getter], vec![Operand::Checked(target)], span));
         }
         if matches!(target.ty, Type::Record(_)) && !matches!(name.text, "hashCode" | "toString") {
             return Err(target);

@@ -92,7 +92,7 @@ impl<'s> Checker<'s> {
     }
 
     /// A name that a positional argument binds, because it means nothing yet.
-    pub(super) fn free_name(&self, argument: &ast::Expr<'s>) -> Option<ast::Name<'s>> {
+    pub(super) fn free_name(&mut self, argument: &ast::Expr<'s>) -> Option<ast::Name<'s>> {
         let ast::ExprKind::Name(text) = argument.kind else { return None };
         let is_known = self.body.scope.get(text).is_some() || self.globals.contains_key(text);
         (!is_known && self.imported_constant(text, argument.span).is_none())

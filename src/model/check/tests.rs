@@ -1,7 +1,7 @@
 //! The shapes that later stages rely on. Messages are pinned by the snapshots in `tests/diagnostics`.
 
 use crate::diag::{Source, Sources};
-use crate::model::{Changed, Condition, Constraint, Expr, ExprKind, Literal, Program, Statement};
+use crate::model::{Bindings, Changed, Condition, Constraint, Expr, ExprKind, Literal, Program, Statement};
 use crate::value::{FieldId, Type};
 
 const TYPES: &str = "
@@ -14,7 +14,7 @@ const TYPES: &str = "
 fn program(text: &str) -> Program {
     let mut sources = Sources::default();
     sources.add(Source::new("t", format!("{TYPES}{text}")));
-    let (program, diagnostics) = super::check(&sources);
+    let (program, diagnostics) = super::check(&sources, &Bindings::default());
     let messages: Vec<_> = diagnostics.iter().take(3).map(|diagnostic| diagnostic.to_line(&sources)).collect();
     program.unwrap_or_else(|| panic!("{messages:#?}"))
 }

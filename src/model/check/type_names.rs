@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Checker;
+use super::bound_types::last_part;
 use crate::diag::Diagnostic;
 use crate::library;
 use crate::syntax::ast;
@@ -12,7 +13,8 @@ use crate::value::{Primitive, Shape, Type, TypeId};
 const LARGEST_TYPE: usize = 64;
 
 impl Checker<'_> {
-    /// Looks in the imports, the package, the wildcard imports and then the library, which needs no import.
+    /// Looks in the imports, the package, the wildcard imports, and then the application's types and the library,
+    /// which need no import.
     pub(super) fn find_type(&self, name: &str) -> Option<Type> {
         let package = self.package();
         if let Some(&id) = package.types.get(name) {
@@ -27,10 +29,12 @@ impl Checker<'_> {
     }
 
     pub(super) fn qualified_type(&self, name: &str) -> Option<Type> {
-        self.program.schema.qualified(name).map(|id| self.declared_type(id)).or_else(|| library::class(name))
+        let declared = self.program.schema.qualified(name).map(|id| self.declared_type(id));
+        let javas = || name.starts_with("java.").then(|| library::class(name)).flatten();
+        declared.or_else(javas).or_else(|| self.bound_type(name)).or_else(|| library::class(name))
     }
 
-    fn declared_type(&self, id: TypeId) -> Type {
+    pub(super) fn declared_type(&self, id: TypeId) -> Type {
         match self.program.schema[id].shape {
             Shape::Record => Type::Record(id),
             Shape::Enum(_) => Type::Enum(id),
@@ -73,7 +77,8 @@ impl Checker<'_> {
     pub(super) fn type_names(&self) -> Vec<String> {
         let package = self.package();
         let own = package.types.keys().map(String::as_str).chain(package.queries.keys().map(|name| &**name));
-        own.chain(library::class_names().map(|name| -> &str { name }))
+        own.chain(self.bindings.types.iter().map(|bound| last_part(&bound.name)))
+            .chain(library::class_names().map(|name| -> &str { name }))
             .chain(Primitive::ALL.map(|primitive| primitive.name()))
             .map(String::from)
             .collect()

@@ -4,7 +4,7 @@ use super::names::capitalised;
 use super::{Checker, invalid};
 use crate::diag::{Diagnostic, Span};
 use crate::library;
-use crate::model::Expr;
+use crate::model::{Expr, Role};
 use crate::syntax::ast;
 use crate::value::Type;
 
@@ -105,7 +105,10 @@ impl<'s> Checker<'s> {
         self.unknown(error.with_help("define it with `function`, or import it"), name.text, |checker| {
             let engine = ["insert", "insertLogical", "modify", "update", "delete"];
             let functions = checker.package().functions.keys().copied().chain(engine).map(String::from);
-            functions.chain(this.iter().flat_map(|ty| checker.method_names(ty))).collect()
+            functions
+                .chain(checker.bound_names(Role::Function))
+                .chain(this.iter().flat_map(|ty| checker.method_names(ty)))
+                .collect()
         })
     }
 
@@ -123,7 +126,8 @@ impl<'s> Checker<'s> {
 
     fn method_names(&self, ty: &Type) -> Vec<String> {
         let accessors = |field: String| ["get", "set"].map(|prefix| format!("{prefix}{}", capitalised(&field)));
+        let bound = self.bound_names(Role::Method).filter(|name| !self.bound_methods(ty, name).is_empty());
         let inherited = library::member_names(ty).into_iter().map(String::from);
-        self.field_names(ty).into_iter().flat_map(accessors).chain(inherited).collect()
+        self.field_names(ty).into_iter().flat_map(accessors).chain(inherited).chain(bound).collect()
     }
 }

@@ -28,8 +28,8 @@ pub(super) struct Traced {
     aliases: Vec<&'static str>,
     /// The last pass that explored it.
     pass: usize,
-    /// How many times a variant has been chosen.
-    choices: usize,
+    /// How many times a variant has been chosen: to explore it, and to make a least value.
+    choices: [usize; 2],
     /// The first variant of which a value was finished. It does not need the enum within itself.
     least: Option<usize>,
 }
@@ -67,10 +67,10 @@ impl Tracer {
     fn passes<T: de::Deserialize<'static>>(&mut self, known: usize) -> Result<Form, Mismatch> {
         for _ in 0..Self::MOST_PASSES {
             (self.pass, self.again) = (self.pass + 1, false);
-            let mut form = Form::Any;
+            let mut form = Form::Unit;
             let result = T::deserialize(Probe { tracer: self, form: &mut form, at: At::default() });
             if !self.again {
-                result?;
+                result.map_err(|error| explained(error, &form))?;
                 if self.types[known..].iter().flat_map(|ty| &ty.variants).all(|variant| variant.fields.is_some()) {
                     return Ok(form);
                 }
@@ -91,6 +91,20 @@ impl Tracer {
         let (.., spelling, met) = self.spellings.iter_mut().find(|(ty, name, ..)| *ty == rust_name && name == field)?;
         *met = true;
         Some(*spelling)
+    }
+}
+
+/// Says what to do about a type that has refused the value made up for it.
+fn explained(error: Mismatch, asked_for: &Form) -> Mismatch {
+    match asked_for {
+        Form::Text => {
+            Mismatch::new(format!("it does not take just any text ({error}); say what it is with `Builder::field`"))
+        }
+        Form::Any => Mismatch::new(
+            "serde does not say what it holds; use no `untagged` or `tag` on an enum, \
+             and name a decimal or a date with `Builder::field`",
+        ),
+        _ => error,
     }
 }
 
@@ -133,9 +147,7 @@ impl<'a> Probe<'a> {
     fn text<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
         let example;
         (*self.form, example) = self.at.spelling.map_or((Form::Text, "1"), Spelling::form_and_example);
-        visitor.visit_borrowed_str(example).map_err(|error: Mismatch| {
-            Mismatch::new(format!("it refuses the text {example:?} ({error}); say what it is with `Builder::field`"))
-        })
+        visitor.visit_borrowed_str(example)
     }
 
     /// Explores the fields of a struct, or of one of the variants of an enum.
@@ -201,12 +213,7 @@ impl Deserializer<'static> for Probe<'_> {
             return self.text(visitor);
         }
         *self.form = Form::Any;
-        visitor.visit_unit().map_err(|_: Mismatch| {
-            Mismatch::new(
-                "serde does not say what it holds; use no `untagged` or `tag` on an enum, \
-                 and name a decimal or a date with `Builder::field`",
-            )
-        })
+        visitor.visit_unit()
     }
 
     fn deserialize_str<V: Visitor<'static>>(self, visitor: V) -> Result<V::Value, Mismatch> {
@@ -221,8 +228,9 @@ impl Deserializer<'static> for Probe<'_> {
         if self.at.least {
             return visitor.visit_none();
         }
-        let mut inner = Form::Any;
-        let value = visitor.visit_some(Probe { form: &mut inner, tracer: self.tracer, at: self.at })?;
+        let mut inner = Form::Unit;
+        let value = visitor.visit_some(Probe { form: &mut inner, tracer: self.tracer, at: self.at });
+        let value = value.map_err(|error| explained(error, &inner))?;
         if let Form::Optional(_) = inner {
             return Err(Mismatch::new("rules have only one null, so an `Option` cannot hold another"));
         }
@@ -309,8 +317,8 @@ impl Deserializer<'static> for Probe<'_> {
     ) -> Result<V::Value, Mismatch> {
         let place = self.enter(type_name::<V::Value>(), tag, variants)?;
         let (ty, least) = (&mut self.tracer.types[place], self.at.least);
-        ty.choices += 1;
-        let in_turn = ty.choices.checked_rem(ty.variants.len());
+        ty.choices[usize::from(least)] += 1;
+        let in_turn = ty.choices[usize::from(least)].checked_rem(ty.variants.len());
         let wanted = if least { ty.least } else { ty.variants.iter().position(|variant| variant.fields.is_none()) };
         let variant = wanted.or(in_turn).ok_or_else(|| Mismatch::new(format!("`{tag}` has no variants")))?;
         let Self { tracer, form, at } = self;
@@ -366,8 +374,9 @@ impl Parts<'_> {
         if let Some(name) = name {
             spelling = self.tracer.spelling(self.owner, name);
         }
-        let (mut form, at) = (Form::Any, At { spelling, ..self.at });
+        let (mut form, at) = (Form::Unit, At { spelling, ..self.at });
         let value = seed.deserialize(Probe { tracer: self.tracer, form: &mut form, at });
+        let value = value.map_err(|error| explained(error, &form));
         self.forms.push(form);
         value.map_err(|error| if let Some(name) = name { error.in_field(name) } else { error })
     }

@@ -141,7 +141,7 @@ fn other_crates_decimals_and_dates_need_only_a_word() {
     let text = r#"rule r no-loop when $b : Bill(amount > 9.5, origin == "10.0.0.1") then
         $b.getDue().add($b.getDue().get(0).plusDays(30)); $b.setAmount($b.getAmount().add(BigDecimal.ONE)); end"#;
     let plain = || rules(text).fact::<Bill>("Bill");
-    crate::assert_says(crate::refusal(plain()), "field `due`: it refuses the text \"1\"");
+    crate::assert_says(crate::refusal(plain()), "field `due`: it does not take just any text");
 
     let told = plain().field::<Bill>("due", Spelling::Date).field::<Bill>("amount", Spelling::Decimal);
     let day = |text: &str| Day(text.parse().unwrap());

@@ -195,7 +195,7 @@ fn compare(rules: &[u8], script: &[u8], mix: u8) -> Result<usize, TestCaseError>
     let (text, script) = (Generator::new(rules).rules(), Generator::new(script).script());
     let mut sources = Sources::default();
     sources.add(Source::new("generated.drl", text.as_str()));
-    let (program, diagnostics) = model::check(&sources);
+    let (program, diagnostics) = model::check(&sources, &model::Bindings::default());
     let Some(program) = program else {
         return Err(TestCaseError::fail(format!("{}\n{text}", diagnostics[0].to_line(&sources))));
     };

@@ -7,6 +7,7 @@ mod diag;
 pub mod editor;
 mod eval;
 mod host;
+pub mod explain;
 pub mod house;
 mod library;
 mod model;
@@ -22,6 +23,7 @@ pub mod sbvr;
 #[cfg(feature = "json")]
 pub mod script;
 pub mod sets;
+mod snapshot;
 mod solve;
 mod syntax;
 mod value;
@@ -31,4 +33,5 @@ pub use api::{Arguments, Builder, Canceller, FactHandle, LiveRules, LoadError, R
 pub use diag::{Diagnostic, Label, Position, Severity, Source, SourceId, Sources, Span};
 pub use host::{Fallible, HostFunction, Spelling, fallible};
 pub use runtime::{Event, FactView, Failure, Firing, Limits, Outcome, RuleCost, RunError, Stop};
+pub use snapshot::SnapshotError;
 pub use value::{Data, Date, DateTime, Decimal, Limit, Record, SpellingError};

@@ -7,6 +7,7 @@ mod binding;
 mod builder;
 mod control;
 mod live;
+mod explain;
 mod rows;
 mod rule_base;
 mod session;

@@ -6,7 +6,7 @@ use crate::model::Condition;
 pub(super) const MOST_BRANCHES: usize = 4096;
 
 /// Every way through the condition's `or`s, as lists without `And` and `Or`; or nothing, if there are too many.
-pub(super) fn branches(condition: &Condition) -> Option<Vec<Vec<&Condition>>> {
+pub(crate) fn branches(condition: &Condition) -> Option<Vec<Vec<&Condition>>> {
     (count(condition) <= MOST_BRANCHES).then(|| expand(condition))
 }
 

@@ -14,6 +14,7 @@ mod lower;
 mod mask;
 mod regions;
 
+pub(crate) use branches::branches;
 pub(crate) use constraints::move_slots;
 pub(crate) use form::{
     Branch, Contributor, Element, Form, Join, Matcher, Pattern, PatternId, QueryForm, QueryFormId, RuleForm,

@@ -24,6 +24,7 @@ pub(crate) struct State {
     pub(crate) machine: Machine,
     pub(crate) listener: Option<Listener>,
     pub(super) profile: Option<Profile>,
+    pub(super) history: Option<Box<super::History>>,
     pub(super) limits: Limits,
     pub(super) facts: Facts,
     pub(super) graph: Graph,
@@ -41,6 +42,7 @@ impl Engine {
             machine: Machine::new(&network.executable),
             listener: None,
             profile: None,
+            history: None,
             limits: Limits::default(),
             facts: Facts::default(),
             graph: Graph::default(),
@@ -64,6 +66,7 @@ impl Engine {
     pub(crate) fn reset(&mut self) {
         let state = &mut self.state;
         state.machine.reset();
+        state.history = state.history.take().map(|_| Box::default());
         (state.facts, state.graph, state.workspace) = Default::default();
         (state.started, state.poisoned) = (false, false);
         self.set_limits(self.state.limits);
@@ -138,13 +141,24 @@ impl State {
     pub(super) fn insert(&mut self, network: &Network, value: Value) -> FactKey {
         let (key, is_new) = self.facts.insert(&mut self.machine.heap, value, &network.logical_types);
         if is_new {
-            self.tell(key, |fact| Event::Inserted(fact));
+            self.tell_inserted(key);
         }
         key
     }
 
+    #[inline(always)]
+    pub(super) fn tell_inserted(&mut self, key: FactKey) {
+        if self.history.is_some() {
+            self.note_change(key, None);
+        }
+        self.tell(key, |fact| Event::Inserted(fact));
+    }
+
     #[inline]
     pub(super) fn modify(&mut self, key: FactKey, fields: FieldMask) {
+        if self.history.is_some() {
+            self.note_change(key, Some(&fields));
+        }
         self.facts.modify(&self.machine.heap, key, fields);
         self.tell(key, |fact| Event::Modified(fact));
     }

@@ -107,6 +107,10 @@ impl Facts {
         Some((key, true))
     }
 
+    pub(super) fn is_logical(&self, key: FactKey) -> bool {
+        self.beliefs.get(key).is_some_and(|belief| belief.support > 0)
+    }
+
     /// Takes one support from a fact, and says whether it was the last.
     #[inline]
     pub(super) fn withdraw_support(&mut self, key: FactKey) -> bool {

@@ -161,6 +161,9 @@ impl State {
         if let Some(listener) = &mut self.listener {
             listener(&Event::Firing(Firing { network, branch: plan, machine: &self.machine }));
         }
+        if self.history.is_some() {
+            self.note_firing(network, branch);
+        }
         self.poisoned = true;
         if let Some(group) = rule.activation_group {
             self.cancel_waiting(group, tuple);
@@ -214,7 +217,7 @@ impl State {
                     if let Some((key, is_new)) = self.facts.insert_logical(&mut self.machine.heap, value) {
                         supported.push(key);
                         if is_new {
-                            self.tell(key, |fact| Event::Inserted(fact));
+                            self.tell_inserted(key);
                         }
                     }
                 }
@@ -231,6 +234,9 @@ impl State {
                 Request::Focus(name) => self.focus_by_name(network, name),
                 Request::Halt => self.halted = true,
             }
+        }
+        if let Some(history) = &mut self.history {
+            history.acting = None;
         }
         supported
     }

@@ -12,16 +12,19 @@ use crate::value::{Fault, Value};
 impl Engine {
     /// The rows of a query, as the values of its columns, in the order in which matches would fire.
     pub(crate) fn query(&mut self, query: usize, arguments: &[Value]) -> Result<Vec<Vec<Value>>, RunError> {
+        let rows = self.query_leniently(query, arguments)?;
+        self.state.report_mishap(&self.network).map(|()| rows)
+    }
+
+    /// As [`Engine::query`], but a test that fails only counts as false.
+    pub(crate) fn query_leniently(&mut self, query: usize, arguments: &[Value]) -> Result<Vec<Vec<Value>>, RunError> {
         let (network, state) = (&*self.network, &mut self.state);
         let source = &network.program.queries[query];
         let columns: Vec<_> = (source.parameters as u32..).take(source.columns.len()).map(VarId).collect();
         state.settle(network, None)?;
         state.workspace.culprit = Culprit::At(source.span);
         let start = state.graph.rows.add(Row { values: arguments.into(), starts_frame: true, ..Row::default() });
-        let rows = state
-            .guarded(network, |state| state.run_once(network, network.queries[query], Source::Row(start), &columns))?;
-        state.report_mishap(network)?;
-        Ok(rows)
+        state.guarded(network, |state| state.run_once(network, network.queries[query], Source::Row(start), &columns))
     }
 
     /// The rules of an agenda group that have a match waiting, in load order. Rules of computed salience are left out.

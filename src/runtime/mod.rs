@@ -15,8 +15,10 @@ mod event;
 mod facts;
 mod firing;
 mod graph;
+mod history;
 mod inspect;
 mod limits;
+mod matches;
 #[cfg(test)]
 mod oracle;
 mod probe;
@@ -28,6 +30,7 @@ pub(crate) use engine::Engine;
 pub use error::{Failure, RunError};
 pub use event::{Event, FactView, Firing};
 pub use firing::{Outcome, Stop};
+pub(crate) use history::History;
 pub use limits::Limits;
 pub(crate) use probe::Probe;
 pub use profile::RuleCost;

@@ -19,6 +19,7 @@ mod import;
 mod object;
 mod ordering;
 mod schema;
+mod sketch;
 mod strings;
 mod table;
 #[cfg(test)]
@@ -42,6 +43,7 @@ pub(crate) use import::{Maker, import, import_record, import_scalar, list_of, ma
 pub(crate) use object::{Access, Object, Part};
 pub(crate) use ordering::{compare, loose_hash, order};
 pub(crate) use schema::{Declaration, Field, FieldId, LIBRARY_ENUMS, Schema, Shape, TypeId, hint};
+pub(crate) use sketch::{sketch, sketch_fact};
 pub(crate) use strings::{Literals, StrId};
 pub(crate) use table::{End, Sorted, Store, Table};
 pub(crate) use text::{to_text, write_text};

@@ -33,7 +33,7 @@ pub(crate) struct Sorted {
 pub(crate) struct Hashed {
     slots: HashTable<Slot>,
     /// A power of two, zero while the default capacity is unused, or none if the order is that of insertion.
-    buckets: Option<usize>,
+    pub(crate) buckets: Option<usize>,
     insertions: i64,
 }
 

@@ -69,7 +69,7 @@ pub(in crate::runtime) struct Agenda {
     /// By group, as far as they have been used.
     queues: Vec<Queue>,
     /// The groups above `MAIN`.
-    focus: Vec<GroupId>,
+    pub(in crate::runtime) focus: Vec<GroupId>,
     /// When the group with the focus became active. `lock-on-active` keeps out the changes since.
     pub(in crate::runtime) active_since: Option<Stamp>,
     /// The eager branches that are dirty.

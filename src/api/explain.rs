@@ -1,0 +1,46 @@
+//! Asking a session why.
+
+use super::{FactHandle, Session};
+use crate::explain::{Coverage, Explanation, WhyNot};
+use crate::runtime::RunError;
+use crate::value::hint;
+
+impl Session {
+    /// Starts to record who inserts and modifies which fact, for [`Session::explain`] and [`Session::coverage`], or
+    /// stops and forgets the record. It is off at first.
+    ///
+    /// Recording copies each fact that is changed or matched, and keeps the last 100,000 changes.
+    pub fn record_provenance(&mut self, record: bool) {
+        self.engine.keep_history(record);
+    }
+
+    /// Tells why a fact is here: the firings that made or changed it, those that led to them, and its logical support.
+    /// Without [`Session::record_provenance`], only the support is known.
+    ///
+    /// # Errors
+    /// If the fact is gone.
+    pub fn explain(&self, fact: FactHandle) -> Result<Explanation, RunError> {
+        Ok(Explanation::new(&self.engine, fact.key, self.fact(fact)?.value))
+    }
+
+    /// Tells why a rule is not firing on the facts as they are now.
+    ///
+    /// It tries the rule's conditions on a copy of the facts, so it changes nothing, and costs as much as that copy.
+    ///
+    /// # Errors
+    /// If there is no such rule, or trying it reaches one of the session's limits.
+    pub fn why_not(&self, rule: &str) -> Result<WhyNot, RunError> {
+        let names = || self.engine.network.program.rules.iter().map(|rule| rule.name.as_str());
+        let unknown = || RunError::Invalid(format!("there is no rule `{rule}`{}", hint(rule, names())));
+        WhyNot::new(&self.engine, names().position(|name| name == rule).ok_or_else(unknown)?)
+    }
+
+    /// Tells which rules have not fired, and which facts no rule has matched, since recording began.
+    ///
+    /// # Errors
+    /// Unless [`Session::record_provenance`] is on.
+    pub fn coverage(&self) -> Result<Coverage, RunError> {
+        let unrecorded = || RunError::Invalid("coverage needs `record_provenance(true)` before the rules fire".into());
+        Ok(Coverage::new(&self.engine, self.engine.history().ok_or_else(unrecorded)?))
+    }
+}

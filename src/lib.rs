@@ -33,5 +33,5 @@ pub use api::{Arguments, Builder, Canceller, FactHandle, LiveRules, LoadError, R
 pub use diag::{Diagnostic, Label, Position, Severity, Source, SourceId, Sources, Span};
 pub use host::{Fallible, HostFunction, Spelling, fallible};
 pub use runtime::{Event, FactView, Failure, Firing, Limits, Outcome, RuleCost, RunError, Stop};
-pub use snapshot::SnapshotError;
+pub use snapshot::{Snapshot, SnapshotError};
 pub use value::{Data, Date, DateTime, Decimal, Limit, Record, SpellingError};

@@ -1,7 +1,7 @@
 //! Asking a session why.
 
 use super::{FactHandle, Session};
-use crate::explain::{Coverage, Explanation, WhyNot};
+use crate::explain::{Coverage, Explanation, Profile, WhyNot};
 use crate::runtime::RunError;
 use crate::value::hint;
 
@@ -33,6 +33,16 @@ impl Session {
         let names = || self.engine.network.program.rules.iter().map(|rule| rule.name.as_str());
         let unknown = || RunError::Invalid(format!("there is no rule `{rule}`{}", hint(rule, names())));
         WhyNot::new(&self.engine, names().position(|name| name == rule).ok_or_else(unknown)?)
+    }
+
+    /// Starts afresh to measure each rule, or stops and forgets the measurements. It is off at first.
+    pub fn set_profiling(&mut self, on: bool) {
+        self.engine.set_profiling(on);
+    }
+
+    /// The time and the matches of each rule. It is empty unless [`Session::set_profiling`] is on.
+    pub fn profile(&self) -> Profile {
+        Profile::new(&self.engine)
     }
 
     /// Tells which rules have not fired, and which facts no rule has matched, since recording began.

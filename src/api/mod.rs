@@ -11,6 +11,7 @@ mod explain;
 mod rows;
 mod rule_base;
 mod session;
+mod snapshot;
 mod typed;
 
 pub use builder::{Builder, LoadError};

@@ -61,6 +61,10 @@ impl Session {
         Ok(self.insert_value(fact))
     }
 
+    pub(super) fn handle(&self, key: FactKey) -> FactHandle {
+        FactHandle { session: self.id, key }
+    }
+
     #[inline]
     pub(crate) fn insert_value(&mut self, fact: Value) -> FactHandle {
         FactHandle { session: self.id, key: self.engine.insert(fact) }

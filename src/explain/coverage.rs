@@ -25,7 +25,8 @@ impl Coverage {
     pub(crate) fn new(engine: &Engine, history: &History) -> Self {
         let (program, form, heap) = (&engine.network.program, &engine.network.form, &engine.state.machine.heap);
         let mut indirect = Indirect { form, patterns: BTreeSet::new(), queries: HashSet::new(), inner: Vec::new() };
-        for (index, rule) in form.rules.iter().enumerate().filter(|&(index, _)| program.rules[index].attributes.enabled) {
+        for (index, rule) in form.rules.iter().enumerate().filter(|&(index, _)| program.rules[index].attributes.enabled)
+        {
             let counts = |element: &&Element| match element {
                 Element::Fact(_) => false,
                 Element::Not(_) => true,
@@ -35,10 +36,13 @@ impl Coverage {
         }
         let patterns = indirect.gather();
         let may_count = |fact| {
-            patterns.iter().any(|&id| value::is_instance(heap, fact, &form[id].ty) && form[id].region.contains(heap, fact))
+            patterns
+                .iter()
+                .any(|&id| value::is_instance(heap, fact, &form[id].ty) && form[id].region.contains(heap, fact))
         };
         let idle = program.rules.iter().enumerate().filter(|(index, _)| !history.firings.contains_key(index));
-        let unmatched = engine.facts().filter(|(key, fact)| !history.matched.contains_key(*key) && !may_count(fact.value));
+        let unmatched =
+            engine.facts().filter(|(key, fact)| !history.matched.contains_key(*key) && !may_count(fact.value));
         Self {
             idle_rules: idle.map(|(_, rule)| rule.name.clone()).collect(),
             unmatched_facts: unmatched.map(|(_, fact)| sketch_fact(heap, fact.value)).collect(),

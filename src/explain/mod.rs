@@ -1,6 +1,6 @@
 //! Why a fact is there, why a rule did not fire, and what the rules have used.
 //!
-//! Each answer is plain data, which prints for people and serialises for programs. Asking never changes a session.
+//! Each answer is plain data, which prints for people; all but the profile serialise too. Asking never changes a session.
 //! Facts appear as short copies: the text `...` stands for what nests deep, and for the rest of a long list or text.
 //!
 //! ```
@@ -21,11 +21,13 @@
 
 mod coverage;
 mod obstacles;
+mod profile;
 mod provenance;
 mod trial;
 mod why_not;
 
 pub use coverage::Coverage;
+pub use profile::Profile;
 pub use provenance::{Action, Explanation, Match, Step};
 pub use why_not::{FailedTest, NearMiss, Obstacle, ObstacleKind, Reason, WhyNot};
 

@@ -87,7 +87,9 @@ fn readings(test: &Expr) -> Vec<&Expr> {
     let (mut found, mut parts) = (Vec::new(), vec![test]);
     while let Some(part) = parts.pop() {
         match &part.kind {
-            ExprKind::Compare(_, left, right) => found.extend([&**right, left].into_iter().filter(|e| e.contains(reads))),
+            ExprKind::Compare(_, left, right) => {
+                found.extend([&**right, left].into_iter().filter(|e| e.contains(reads)))
+            }
             ExprKind::Field(..) | ExprKind::Var(_) | ExprKind::Global(_) => found.push(part),
             ExprKind::Sequence(_) => {}
             _ => part.operands(&mut |operand| parts.push(operand)),
@@ -120,7 +122,12 @@ impl Search<'_> {
         Ok(None)
     }
 
-    fn describe(&mut self, stage: &Stage<'_>, earlier: &[&Condition], partial: &[Bindings]) -> Result<Obstacle, RunError> {
+    fn describe(
+        &mut self,
+        stage: &Stage<'_>,
+        earlier: &[&Condition],
+        partial: &[Bindings],
+    ) -> Result<Obstacle, RunError> {
         let (kind, nearest) = match (stage.condition, wanted_pattern(stage.condition), stage.forbidden) {
             (_, Some(pattern), _) => (ObstacleKind::NothingFits, self.nearest(pattern, earlier, partial)),
             (Condition::Not(inner, _), _, Some(forbidden)) => {

@@ -72,7 +72,8 @@ impl<'a> Questions<'a> {
         let facts: Vec<_> = self.session.facts().map(|(_, fact)| capture.add(fact.value)).collect();
         let globals: Vec<_> = self.session.state.machine.globals.iter().map(|&global| capture.add(global)).collect();
         let services = self.session.state.machine.services.iter();
-        let services: Vec<_> = services.map(|(record, service)| (capture.add(Value::Record(*record)), service)).collect();
+        let services: Vec<_> =
+            services.map(|(record, service)| (capture.add(Value::Record(*record)), service)).collect();
         let objects = capture.finish();
 
         let mut engine = Engine::new(&Arc::new(network));

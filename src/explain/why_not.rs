@@ -112,7 +112,9 @@ impl WhyNot {
                 ];
                 Reason::Spent(dropping.into_iter().flatten().collect())
             }
-            (_, Some(group)) if !engine.is_in_focus(index) && !attributes.auto_focus => Reason::OutOfFocus(group.clone()),
+            (_, Some(group)) if !engine.is_in_focus(index) && !attributes.auto_focus => {
+                Reason::OutOfFocus(group.clone())
+            }
             _ => Reason::Waiting,
         };
         let firings = engine.history().map(|history| history.firings.get(&index).copied().unwrap_or(0));

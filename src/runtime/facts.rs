@@ -14,7 +14,7 @@ pub(super) struct Fact {
     pub(super) record: RecordId,
     pub(super) first_entry: Option<EntryId>,
     pub(super) born: Stamp,
-    changed: Stamp,
+    pub(super) changed: Stamp,
 }
 
 /// What truth maintenance knows of a fact whose type rules insert logically.
@@ -109,6 +109,14 @@ impl Facts {
 
     pub(super) fn is_logical(&self, key: FactKey) -> bool {
         self.beliefs.get(key).is_some_and(|belief| belief.support > 0)
+    }
+
+    /// Gives a restored fact its count of supports, and says whether it has any.
+    pub(super) fn set_support(&mut self, key: FactKey, support: u32) -> bool {
+        self.beliefs.get_mut(key).is_some_and(|belief| {
+            belief.support = support;
+            support > 0
+        })
     }
 
     /// Takes one support from a fact, and says whether it was the last.

@@ -252,7 +252,7 @@ impl State {
 
     /// A match that fires again keeps only the facts that it has supported again.
     #[inline]
-    fn replace_support(&mut self, tuple: TupleId, supported: Supported) {
+    pub(super) fn replace_support(&mut self, tuple: TupleId, supported: Supported) {
         let graph = &mut self.graph;
         if let Some(former) = graph.tuples[tuple].note() {
             graph.unsupported.extend_from_slice(&graph.supports[former]);

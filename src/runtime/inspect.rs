@@ -71,7 +71,7 @@ impl Engine {
 }
 
 impl State {
-    fn reach_if_dirty(&mut self, network: &Network, leaf: SegmentRef) -> Result<(), RunError> {
+    pub(super) fn reach_if_dirty(&mut self, network: &Network, leaf: SegmentRef) -> Result<(), RunError> {
         let Some(branch) = self.dirty_branch(leaf) else { return Ok(()) };
         self.guarded(network, |state| state.reach(network, leaf, branch, Admission::Open).map(drop))
     }

@@ -41,7 +41,9 @@ impl Engine {
         let mut support: Vec<_> = graph
             .supporters()
             .filter(|(.., supported)| supported.contains(&key) && self.state.facts.is_logical(key))
-            .map(|(tuple, branch, _)| (self.network[branch].rule, graph.sources(tuple).into_iter().filter_map(fact).collect()))
+            .map(|(tuple, branch, _)| {
+                (self.network[branch].rule, graph.sources(tuple).into_iter().filter_map(fact).collect())
+            })
             .collect();
         support.sort_by_key(|&(rule, _)| rule);
         support

@@ -25,6 +25,7 @@ mod probe;
 mod profile;
 mod propagate;
 mod settling;
+mod snapshot;
 
 pub(crate) use engine::Engine;
 pub use error::{Failure, RunError};

@@ -4,10 +4,16 @@
 //! says which matches wait, and finds them again in a network that it builds afresh.
 
 mod capture;
+mod contents;
 mod error;
+mod format;
 mod objects;
 mod rebuild;
+mod soundness;
+mod wire;
 
-pub(crate) use capture::Capture;
+pub(crate) use capture::{Capture, address};
+pub use contents::Snapshot;
+pub(crate) use contents::{Part, SavedBranch, SavedChange, SavedFact, SavedMatch, SavedRule};
 pub use error::SnapshotError;
 pub(crate) use rebuild::Rebuilt;

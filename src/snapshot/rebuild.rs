@@ -83,6 +83,13 @@ impl<'a> Rebuilt<'a> {
         }
     }
 
+    /// The field that a member of a record's type has become.
+    pub(crate) fn field(&self, record: Item, member: usize) -> Option<FieldId> {
+        let Item::Node(place) = record else { return None };
+        let Kind::Record(ty) = self.objects.nodes[place].kind else { return None };
+        self.types[ty].as_ref()?.1[member].map(FieldId)
+    }
+
     /// The value for a field or a global, which `holder` names. A number may become a wider one, if that loses nothing.
     pub(crate) fn fit(&mut self, heap: &mut Heap, item: Item, ty: &Type, holder: impl Fn() -> String) -> Value {
         let value = self.value(item);

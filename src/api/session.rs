@@ -130,7 +130,7 @@ impl Session {
 
     /// The facts, in the order in which they were inserted.
     ///
-    /// A logical fact whose support the application has just taken away is listed until the next firing or query.
+    /// A logical fact that has lost its support is listed until the agenda has reached the rule that inserted it.
     pub fn facts(&self) -> impl ExactSizeIterator<Item = (FactHandle, FactView<'_>)> {
         self.engine.facts().map(|(key, fact)| (FactHandle { session: self.id, key }, fact))
     }

@@ -127,9 +127,11 @@ struct Builder<'a> {
 impl<'a> Builder<'a> {
     fn new(program: &'a Program, form: &'a Form, tuning: Tuning) -> Self {
         let mut prefixes = Prefixes::default();
-        let enabled = program.rules.iter().zip(&form.rules).filter(|(rule, _)| rule.attributes.enabled);
+        // A logical fact lasts as long as its match keeps its identity, and that must not depend on another rule.
+        let sharing =
+            program.rules.iter().zip(&form.rules).filter(|(rule, _)| rule.attributes.enabled && !is_logical(rule));
         if tuning.shared_prefixes {
-            enabled.flat_map(|(_, form)| &form.branches).for_each(|branch| prefixes.add(branch));
+            sharing.flat_map(|(_, form)| &form.branches).for_each(|branch| prefixes.add(branch));
         }
         Self {
             program,
@@ -148,11 +150,11 @@ impl<'a> Builder<'a> {
     fn rule(&mut self, index: usize) -> Result<RulePlan, Vec<Diagnostic>> {
         let rule = &self.program.rules[index];
         let attributes = &rule.attributes;
-        let (mut action_reads, mut salience_reads, mut logical) = (BTreeSet::new(), BTreeSet::new(), false);
+        let (mut action_reads, mut salience_reads) = (BTreeSet::new(), BTreeSet::new());
         for statement in &rule.action {
             statement.walk_exprs(&mut |expr| {
                 action_reads.extend(variable(expr));
-                logical |= self.note_logical(expr);
+                self.note_logical(expr);
             });
         }
         let (salience, computed_salience) = match &attributes.salience {
@@ -182,13 +184,13 @@ impl<'a> Builder<'a> {
             no_loop: attributes.no_loop,
             lock_on_active: attributes.lock_on_active,
             auto_focus: attributes.auto_focus,
-            logical,
+            logical: is_logical(rule),
         })
     }
 
     /// If the expression is an `insertLogical`, notes the types that it may insert.
-    fn note_logical(&mut self, expr: &Expr) -> bool {
-        let ExprKind::Effect(Effect::InsertLogical, operands) = &expr.kind else { return false };
+    fn note_logical(&mut self, expr: &Expr) {
+        let ExprKind::Effect(Effect::InsertLogical, operands) = &expr.kind else { return };
         let schema = &self.program.schema;
         for (id, ..) in schema.iter() {
             self.logical_types[id.index()] |= operands.iter().any(|fact| match fact.ty {
@@ -196,7 +198,6 @@ impl<'a> Builder<'a> {
                 _ => id == TypeId::WRAPPER || fact.ty == Type::OBJECT,
             });
         }
-        true
     }
 
     fn variables(&mut self, rule: &Rule, branch: &Branch, reads: &BTreeSet<VarId>) -> Variables {
@@ -211,7 +212,8 @@ impl<'a> Builder<'a> {
     fn branch(&mut self, rule: usize, branch: &'a Branch, variables: [Variables; 2]) -> Result<(), TooLarge> {
         let id = BranchId(self.branches.len() as u32);
         let mut stem = Stem::default();
-        for (end, node) in self.prefixes.forks(branch) {
+        let (attributes, logical) = (&self.program.rules[rule].attributes, is_logical(&self.program.rules[rule]));
+        for (end, node) in if logical { Vec::new() } else { self.prefixes.forks(branch) } {
             if !self.shared.contains_key(&node) {
                 self.extend(&mut stem, &branch.elements[..end], None)?;
                 self.shared.insert(node, stem.clone());
@@ -227,10 +229,18 @@ impl<'a> Builder<'a> {
         let fact_slot =
             |element: &Element| if let Element::Fact(matcher) = element { Some(matcher.slot) } else { None };
         let [action_variables, salience_variables] = variables;
+        let is_ranked = matches!(attributes.salience, Salience::Computed(_));
+        let retracts_at_once = is_ranked || (logical && matches!(branch.elements[..], [Element::Fact(_)]));
+        let eager = retracts_at_once
+            || attributes.lock_on_active
+            || attributes.auto_focus
+            || attributes.activation_group.is_some();
         self.branches.push(BranchPlan {
             rule,
             leaf,
             required: stem.required.iter().map(|&(memory, _)| memory).collect(),
+            eager,
+            retracts_at_once,
             action_variables,
             salience_variables,
             fact_slots: branch.elements.iter().filter_map(fact_slot).collect(),
@@ -274,6 +284,14 @@ impl<'a> Builder<'a> {
         self.segments.push(Segment { parent: None, nodes, branch: None });
         Ok(SegmentId(self.segments.len() as u32 - 1))
     }
+}
+
+fn is_logical(rule: &Rule) -> bool {
+    let mut logical = false;
+    for statement in &rule.action {
+        statement.walk_exprs(&mut |expr| logical |= matches!(expr.kind, ExprKind::Effect(Effect::InsertLogical, _)));
+    }
+    logical
 }
 
 fn variable(expr: &Expr) -> Option<VarId> {

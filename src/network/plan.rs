@@ -207,6 +207,12 @@ pub(crate) struct BranchPlan {
     pub(crate) leaf: SegmentId,
     /// The memories without a fact in each of which it has no match. It watches the first.
     pub(crate) required: Box<[MemoryId]>,
+    /// Whether it is brought up to date after every change, rather than when the agenda reaches it. Netted changes
+    /// forget when they were made, and some attributes need to know.
+    pub(crate) eager: bool,
+    /// Whether its logical facts go with their match. As in Drools, that is so for a single pattern; those of a join
+    /// stay until the agenda reaches the branch.
+    pub(crate) retracts_at_once: bool,
     pub(crate) action_variables: Variables,
     pub(crate) salience_variables: Variables,
     /// The slots that hold the match's facts.
@@ -227,17 +233,4 @@ pub(crate) struct RulePlan {
     pub(crate) auto_focus: bool,
     /// Whether its action may insert logical facts, so that its matches must outlive their firing.
     pub(crate) logical: bool,
-}
-
-impl RulePlan {
-    /// Whether it is brought up to date after every change, rather than when the agenda reaches it. Netted changes
-    /// forget who made them and when, and these rules need to know.
-    pub(crate) fn is_eager(&self) -> bool {
-        self.no_loop
-            || self.lock_on_active
-            || self.auto_focus
-            || self.logical
-            || self.activation_group.is_some()
-            || self.computed_salience.is_some()
-    }
 }

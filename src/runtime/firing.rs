@@ -38,6 +38,14 @@ pub(super) enum Refraction {
     Off,
 }
 
+/// What the agenda has to offer.
+enum Next {
+    Match(TupleId, BranchId),
+    /// A branch without a match has let go of logical facts, which the network must hear of first.
+    Retractions,
+    Nothing,
+}
+
 type Filter<'a> = &'a mut dyn FnMut(&Firing<'_>) -> bool;
 
 impl Engine {
@@ -66,11 +74,19 @@ impl Engine {
             state.collect_garbage(network);
             let next = state.guarded(network, |state| state.next_match(network))?;
             state.report_mishap(network)?;
-            let Some((tuple, branch)) = next else { break Stop::Exhausted };
+            let (tuple, branch) = match next {
+                Next::Match(tuple, branch) => (tuple, branch),
+                Next::Retractions => {
+                    state.settle(network, None)?;
+                    continue;
+                }
+                Next::Nothing => break Stop::Exhausted,
+            };
             state.propagation(network).fill(tuple);
             state.check_limits(*fired - before).map_err(|fault| state.blame(network, &fault, branch))?;
             if filter.as_mut().is_some_and(|accepts| !accepts(&state.firing(network, branch))) {
                 state.graph.dismiss(tuple);
+                state.settle(network, None)?;
                 continue;
             }
             *fired += 1;
@@ -83,7 +99,7 @@ impl Engine {
 impl State {
     /// Reaches the best branches in turn, until one has a match.
     #[inline(always)]
-    fn next_match(&mut self, network: &Network) -> Result<Option<(TupleId, BranchId)>, Fault> {
+    fn next_match(&mut self, network: &Network) -> Result<Next, Fault> {
         loop {
             let (leaf, tuple) = match self.graph.agenda.best() {
                 Some(Choice::Match(tuple)) => (self.graph.nodes[self.graph.tuples[tuple].node].segment, Some(tuple)),
@@ -93,16 +109,26 @@ impl State {
                         // Putting a branch to sleep or filing facts may have brought a better one onto the agenda.
                         continue;
                     }
-                    (leaf, self.graph.nodes[self.graph.segments[leaf].last].oldest)
+                    let segment = &mut self.graph.segments[leaf];
+                    let oldest = self.graph.nodes[segment.last].oldest;
+                    if !segment.lost.is_empty() {
+                        self.graph.unsupported.append(&mut segment.lost);
+                        self.retract_unsupported();
+                        // As in Drools, a waiting match fires before the network hears of this.
+                        if oldest.is_none() {
+                            return Ok(Next::Retractions);
+                        }
+                    }
+                    (leaf, oldest)
                 }
                 None if self.graph.agenda.pop_focus() => continue,
-                None => return Ok(None),
+                None => return Ok(Next::Nothing),
             };
             let seat = self.graph.segments[leaf].seat.as_mut().expect("only branches are on the agenda");
             match tuple {
                 Some(tuple) => {
                     self.graph.agenda.active_since.get_or_insert(self.facts.clock);
-                    return Ok(Some((tuple, seat.branch)));
+                    return Ok(Next::Match(tuple, seat.branch));
                 }
                 None => self.graph.agenda.dequeue(seat),
             }
@@ -189,7 +215,8 @@ impl State {
             // The action may have burnt all the fuel, and its changes must be settled all the same.
             self.machine.refuel(self.limits.fuel, self.limits.depth);
         }
-        self.settle(network, Some(branch))?;
+        let deaf = rule.no_loop.then(|| self.graph.segment(network, plan.leaf));
+        self.settle(network, deaf)?;
         error.map_or(Ok(()), |error| Err(*error))
     }
 

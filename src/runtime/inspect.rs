@@ -36,15 +36,17 @@ impl Engine {
             state.reach_if_dirty(network, leaf)?;
             if state.graph.agenda.best_branch(group) == Some(leaf) {
                 let segment = &mut state.graph.segments[leaf];
-                waiting.extend(state.graph.nodes[segment.last].oldest.map(|_| leaf));
+                waiting.push(leaf);
                 segment.seat.iter_mut().for_each(|seat| state.graph.agenda.dequeue(seat));
             }
         }
         let mut rules = Vec::new();
         for leaf in waiting {
-            if let Some(seat) = &mut state.graph.segments[leaf].seat {
+            let segment = &mut state.graph.segments[leaf];
+            let has_match = state.graph.nodes[segment.last].oldest.is_some();
+            if let Some(seat) = segment.seat.as_mut().filter(|_| has_match || !segment.lost.is_empty()) {
                 state.graph.agenda.enqueue(seat, leaf);
-                rules.push(network[seat.branch].rule);
+                rules.extend(has_match.then_some(network[seat.branch].rule));
             }
         }
         rules.sort_unstable();

@@ -9,9 +9,9 @@ use crate::network::{BranchId, GroupId, Network};
 use crate::value::Fault;
 
 impl State {
-    /// `origin` is the branch whose action made the changes.
+    /// `deaf` is the end of the branch under `no-loop` whose action made the changes.
     #[inline]
-    pub(super) fn settle(&mut self, network: &Network, origin: Option<BranchId>) -> Result<(), RunError> {
+    pub(super) fn settle(&mut self, network: &Network, deaf: Option<SegmentRef>) -> Result<(), RunError> {
         self.guarded(network, |state| {
             if !std::mem::replace(&mut state.started, true) {
                 network.unconditional.iter().for_each(|&branch| state.graph.wake_if_ready(network, branch));
@@ -19,18 +19,26 @@ impl State {
             loop {
                 state.apply_changes(network)?;
                 state.graph.wake_sleepers(network);
-                state.reach_eager_branches(network, origin)?;
+                if let Some((leaf, branch)) = deaf.and_then(|leaf| Some((leaf, state.dirty_branch(leaf)?))) {
+                    state.reach(network, leaf, branch, Admission::Closed)?;
+                }
+                state.reach_eager_branches(network)?;
                 if state.graph.unsupported.is_empty() {
                     return Ok(());
                 }
                 // One round at a time, so that a long chain of conclusions needs no recursion.
-                while let Some(key) = state.graph.unsupported.pop() {
-                    if state.facts.withdraw_support(key) {
-                        state.delete(key);
-                    }
-                }
+                state.retract_unsupported();
             }
         })
+    }
+
+    /// Deletes the facts that have lost their last support. The network hears of that at the next settling.
+    pub(super) fn retract_unsupported(&mut self) {
+        while let Some(key) = self.graph.unsupported.pop() {
+            if self.facts.withdraw_support(key) {
+                self.delete(key);
+            }
+        }
     }
 
     /// Runs work that leaves the graph half updated unless it succeeds.
@@ -90,7 +98,7 @@ impl State {
     }
 
     #[inline(always)]
-    fn reach_eager_branches(&mut self, network: &Network, origin: Option<BranchId>) -> Result<(), Fault> {
+    fn reach_eager_branches(&mut self, network: &Network) -> Result<(), Fault> {
         let newest_change = std::mem::take(&mut self.facts.newest_change);
         let mut wanting_focus = Vec::new();
         while let Some(leaf) = self.graph.agenda.eager.pop() {
@@ -99,8 +107,7 @@ impl State {
             let locked = rule.lock_on_active
                 && rule.group == agenda.focused()
                 && agenda.active_since.is_some_and(|since| newest_change > since);
-            let admission =
-                if locked || (rule.no_loop && origin == Some(branch)) { Admission::Closed } else { Admission::Open };
+            let admission = if locked { Admission::Closed } else { Admission::Open };
             if self.reach(network, leaf, branch, admission)? > 0 && rule.auto_focus {
                 wanting_focus.push((branch, rule.group));
             }

@@ -28,6 +28,7 @@ pub(in crate::runtime) struct Seat {
     group: GroupId,
     rank: Rank,
     eager: bool,
+    pub(super) retracts_at_once: bool,
     /// Whether each match has a rank of its own.
     pub(in crate::runtime) ranked: bool,
     queued: bool,
@@ -42,7 +43,8 @@ impl Seat {
             branch,
             group: rule.group,
             rank: Rank::new(rule.salience, branch),
-            eager: rule.is_eager(),
+            eager: network[branch].eager,
+            retracts_at_once: network[branch].retracts_at_once,
             ranked: rule.computed_salience.is_some(),
             queued: false,
             contending: false,

@@ -11,6 +11,7 @@ use super::ordered::Ordered;
 use super::{BucketId, Graph, MemoryRef, NodeRef, SegmentRef, Source, Stamp, TupleId};
 use crate::network::{BranchId, Network, NodeKind, SegmentId, Verdict};
 use crate::runtime::arena::Id;
+use crate::value::FactKey;
 
 /// What removing a tuple from a node has to undo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +81,8 @@ pub(in crate::runtime) struct SegmentState {
     pub(in crate::runtime) fed_at: u64,
     /// For the last segment of a branch, its place on the agenda.
     pub(in crate::runtime) seat: Option<Seat>,
+    /// For the last segment of a branch, what its dead matches supported. They do until the agenda reaches it.
+    pub(in crate::runtime) lost: Vec<FactKey>,
     /// Whether it is among a memory's sleepers.
     waiting: bool,
     next_sleeper: Option<SegmentRef>,
@@ -113,6 +116,7 @@ impl Graph {
             wasted: 0,
             fed_at: u64::MAX,
             seat,
+            lost: Vec::new(),
             waiting: false,
             next_sleeper: None,
         });
@@ -171,6 +175,19 @@ impl Graph {
         }
         for place in 0..segment.children.len() {
             self.soil(self.segments[id].children[place]);
+        }
+    }
+
+    /// Notes that a dead match of the branch supported a fact.
+    #[inline]
+    pub(in crate::runtime) fn park_support(&mut self, leaf: SegmentRef, fact: FactKey) {
+        let segment = &mut self.segments[leaf];
+        match &mut segment.seat {
+            Some(seat) if !seat.retracts_at_once => {
+                segment.lost.push(fact);
+                self.agenda.enqueue(seat, leaf);
+            }
+            _ => self.unsupported.push(fact),
         }
     }
 

@@ -316,7 +316,10 @@ impl Graph {
                 self.groups.free(group);
             }
             (Role::Match | Role::RankedMatch, .., Some(support)) => {
-                self.unsupported.extend_from_slice(&self.supports[support]);
+                let leaf = self.nodes[tuple.node].segment;
+                while let Some(fact) = self.supports[support].pop() {
+                    self.park_support(leaf, fact);
+                }
                 self.supports.free(support);
             }
             _ => {}

@@ -8,7 +8,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use crate::diag::Span;
 use crate::eval::{Compiler, Machine, Operand};
 use crate::model::{
-    Aggregate, AggregateKind, Argument, Condition, Constraint, Expr, Pattern, PatternSource, Program, QueryId, VarId,
+    Aggregate, AggregateKind, Argument, Condition, Constraint, Expr, ExprKind, Pattern, PatternSource, Program,
+    QueryId, VarId,
 };
 use crate::pattern::{Element, FieldMask};
 use crate::value::{self, Operator, Value};
@@ -18,6 +19,8 @@ pub(super) struct Fact {
     pub(super) value: Value,
     pub(super) born: u64,
     pub(super) changes: Vec<(u64, FieldMask)>,
+    /// By pattern, how often it has been found to fail the tests on it alone. That ends its matches there for good.
+    pub(super) absences: HashMap<Span, u64>,
 }
 
 /// A match, or the start of one.
@@ -40,18 +43,37 @@ impl Match {
     }
 }
 
-/// Every expression of the conditions, compiled, by its address in the program.
+/// The expressions and the patterns of the conditions.
 #[derive(Default)]
-pub(super) struct Expressions(HashMap<*const Expr, Operand>);
+pub(super) struct Expressions<'a> {
+    /// By their addresses in the program.
+    compiled: HashMap<*const Expr, Operand>,
+    patterns: Vec<&'a Pattern>,
+}
 
-impl Expressions {
-    pub(super) fn add(&mut self, compiler: &mut Compiler<'_>, expr: &Expr) {
-        self.0.insert(expr, compiler.operand(expr));
+impl<'a> Expressions<'a> {
+    pub(super) fn note_absences(&self, machine: &mut Machine, facts: &mut [Fact]) {
+        for fact in facts {
+            for pattern in &self.patterns {
+                if !value::is_instance(&machine.heap, fact.value, &pattern.ty) {
+                    continue;
+                }
+                let at = Match { variables: [(pattern.this, fact.value)].into(), ..Match::default() };
+                let is_other = |expr: &Expr| matches!(expr.kind, ExprKind::Var(variable) if variable != pattern.this);
+                let fails = |constraint: &Constraint| matches!(constraint, Constraint::Test(test) if !test.contains(is_other) && self.get(test, machine, &at) != Value::Bool(true));
+                *fact.absences.entry(pattern.span).or_default() += u64::from(pattern.constraints.iter().any(fails));
+            }
+        }
     }
 
-    pub(super) fn add_condition(&mut self, compiler: &mut Compiler<'_>, condition: &Condition) {
+    pub(super) fn add(&mut self, compiler: &mut Compiler<'_>, expr: &Expr) {
+        self.compiled.insert(expr, compiler.operand(expr));
+    }
+
+    pub(super) fn add_condition(&mut self, compiler: &mut Compiler<'_>, condition: &'a Condition) {
         match condition {
             Condition::Pattern(pattern) => {
+                self.patterns.push(pattern);
                 if let PatternSource::Each(source) | PatternSource::Whole(source) = &pattern.source {
                     self.add(compiler, source);
                 }
@@ -85,7 +107,7 @@ impl Expressions {
 
     pub(super) fn get(&self, expr: &Expr, machine: &mut Machine, at: &Match) -> Value {
         at.variables.iter().for_each(|(&variable, &value)| machine.set_slot(variable, value));
-        self.0[&std::ptr::from_ref(expr)].get(machine).expect("generated conditions do not fail")
+        self.compiled[&std::ptr::from_ref(expr)].get(machine).expect("generated conditions do not fail")
     }
 }
 
@@ -116,7 +138,7 @@ pub(super) fn branches(condition: &Condition) -> Vec<Vec<&Condition>> {
 
 pub(super) struct Matcher<'a> {
     pub(super) program: &'a Program,
-    pub(super) expressions: &'a Expressions,
+    pub(super) expressions: &'a Expressions<'a>,
     pub(super) listening: &'a HashMap<Span, FieldMask>,
     pub(super) facts: &'a [Fact],
     pub(super) machine: &'a mut Machine,
@@ -179,7 +201,8 @@ impl Matcher<'_> {
                         .rfind(|(_, changed)| changed.meets(&listens))
                         .map_or(fact.born, |change| change.0)
                 };
-                self.facts.iter().map(|fact| (fact.value, fact.born, heard(fact), heard(fact))).collect()
+                let identity = |fact: &Fact| digest((fact.born, fact.absences.get(&pattern.span).unwrap_or(&0)));
+                self.facts.iter().map(|fact| (fact.value, identity(fact), heard(fact), heard(fact))).collect()
             }
             PatternSource::Whole(source) => vec![(self.get(source, at), 0, 0, 0)],
             PatternSource::Each(source) => {

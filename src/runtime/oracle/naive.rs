@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::matcher::{self, Expressions, Fact, Match, Matcher};
 use crate::diag::Span;
 use crate::eval::{Block, Compiler, Machine, Request};
-use crate::model::{Condition, Effect, ExprKind, Program, Query, Rule, Salience, VarId};
+use crate::model::{Condition, Effect, ExprKind, PatternSource, Program, Query, Rule, Salience, VarId};
 use crate::pattern::{FieldMask, Form};
 use crate::value::{self, Value};
 
@@ -20,6 +20,9 @@ struct Branch<'a> {
     listening: HashMap<Span, FieldMask>,
     action: Block,
     eager: bool,
+    retracts_at_once: bool,
+    /// What its dead matches support, until the agenda reaches it.
+    lost: Vec<Value>,
     seen: HashMap<Identity, Match>,
     /// With their salience, in the order in which they were queued.
     waiting: Vec<(Identity, i32)>,
@@ -31,7 +34,7 @@ pub(super) struct Naive<'a> {
     pub(super) machine: Machine,
     pub(super) facts: Vec<Fact>,
     program: &'a Program,
-    expressions: Expressions,
+    expressions: Expressions<'a>,
     branches: Vec<Branch<'a>>,
     logical: Vec<Value>,
     clock: u64,
@@ -62,9 +65,21 @@ impl<'a> Naive<'a> {
             {
                 let mut listening = HashMap::new();
                 matcher::listening(&compiled.elements, &mut listening);
-                let (action, eager) = (compiler.block(&rule.action), is_eager(rule));
-                let (seen, waiting, supports) = Default::default();
-                branches.push(Branch { index, rule, conditions, listening, action, eager, seen, waiting, supports });
+                let (action, (eager, retracts_at_once)) = (compiler.block(&rule.action), eagerness(rule, &conditions));
+                let (seen, waiting, supports, lost) = Default::default();
+                branches.push(Branch {
+                    index,
+                    rule,
+                    conditions,
+                    listening,
+                    action,
+                    eager,
+                    retracts_at_once,
+                    lost,
+                    seen,
+                    waiting,
+                    supports,
+                });
             }
         }
         let mut machine = Machine::new(&Arc::new(compiler.finish()));
@@ -93,7 +108,7 @@ impl<'a> Naive<'a> {
     pub(super) fn insert(&mut self, value: Value) {
         if self.facts.iter().all(|fact| fact.value != value) {
             let born = self.tick();
-            self.facts.push(Fact { value, born, changes: Vec::new() });
+            self.facts.push(Fact { value, born, changes: Vec::new(), absences: HashMap::new() });
         }
     }
 
@@ -143,7 +158,7 @@ impl<'a> Naive<'a> {
     }
 
     fn next_match(&mut self) -> Option<(usize, Identity)> {
-        loop {
+        'choosing: loop {
             let group = self.focus.last().cloned().flatten();
             let mut choices = Vec::new();
             for (place, branch) in self.branches.iter().enumerate() {
@@ -161,7 +176,15 @@ impl<'a> Naive<'a> {
                 if !self.branches[place].eager {
                     self.reach(place, false);
                 }
-                if turn < self.branches[place].waiting.len() {
+                let has_match = turn < self.branches[place].waiting.len();
+                if !std::mem::take(&mut self.branches[place].lost).is_empty()
+                    && self.retract_unsupported()
+                    && !has_match
+                {
+                    self.settle(None);
+                    continue 'choosing;
+                }
+                if has_match {
                     self.active_since.get_or_insert(self.clock);
                     return Some((place, self.branches[place].waiting.remove(turn).0));
                 }
@@ -208,6 +231,7 @@ impl<'a> Naive<'a> {
     /// Reaches the eager rules and retracts what has lost its support, until nothing changes.
     pub(super) fn settle(&mut self, origin: Option<usize>) {
         loop {
+            self.expressions.note_absences(&mut self.machine, &mut self.facts);
             let locked = self.active_since.is_some_and(|since| self.newest_change > since);
             let (active, mut wanted) = (self.focus.last().cloned().flatten(), Vec::new());
             self.newest_change = 0;
@@ -215,7 +239,7 @@ impl<'a> Naive<'a> {
                 let attributes = &self.branches[place].rule.attributes;
                 let deaf = (attributes.no_loop && origin == Some(place))
                     || (attributes.lock_on_active && locked && attributes.agenda_group == active);
-                if self.branches[place].eager && self.reach(place, deaf) && attributes.auto_focus {
+                if (self.branches[place].eager || deaf) && self.reach(place, deaf) && attributes.auto_focus {
                     wanted.push(attributes.agenda_group.clone());
                 }
             }
@@ -229,8 +253,9 @@ impl<'a> Naive<'a> {
     }
 
     fn retract_unsupported(&mut self) -> bool {
-        let supported =
-            |value: &Value| self.branches.iter().any(|b| b.supports.values().any(|facts| facts.contains(value)));
+        let supported = |value: &Value| {
+            self.branches.iter().any(|b| b.supports.values().chain([&b.lost]).any(|facts| facts.contains(value)))
+        };
         let unsupported: Vec<_> = self.logical.iter().copied().filter(|value| !supported(value)).collect();
         unsupported.iter().for_each(|&value| self.delete(value));
         !unsupported.is_empty()
@@ -262,20 +287,21 @@ impl<'a> Naive<'a> {
         }
         branch.seen = found.into_iter().map(|now| (now.identity.clone(), now)).collect();
         branch.waiting.retain(|waiting| branch.seen.contains_key(&waiting.0));
-        branch.supports.retain(|identity, _| branch.seen.contains_key(identity));
+        for (_, facts) in branch.supports.extract_if(|identity, _| !branch.seen.contains_key(identity)) {
+            branch.lost.extend(facts.into_iter().filter(|_| !branch.retracts_at_once));
+        }
         queued
     }
 }
 
-fn is_eager(rule: &Rule) -> bool {
+/// Whether a branch is reached after every change, and whether its logical facts then go at once.
+fn eagerness(rule: &Rule, conditions: &[&Condition]) -> (bool, bool) {
     let (attributes, mut logical) = (&rule.attributes, false);
     for statement in &rule.action {
         statement.walk_exprs(&mut |expr| logical |= matches!(expr.kind, ExprKind::Effect(Effect::InsertLogical, _)));
     }
-    logical
-        || attributes.no_loop
-        || attributes.lock_on_active
-        || attributes.auto_focus
-        || attributes.activation_group.is_some()
-        || matches!(attributes.salience, Salience::Computed(_))
+    let is_single =
+        matches!(conditions, [Condition::Pattern(pattern)] if matches!(pattern.source, PatternSource::WorkingMemory));
+    let at_once = (logical && is_single) || matches!(attributes.salience, Salience::Computed(_));
+    (at_once || attributes.lock_on_active || attributes.auto_focus || attributes.activation_group.is_some(), at_once)
 }

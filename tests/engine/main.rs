@@ -1,0 +1,8 @@
+//! The engine, as `verete run` and the library show it.
+
+mod command;
+mod conformance;
+mod examples;
+mod failures;
+mod input;
+mod layers;

@@ -189,6 +189,7 @@ impl Problem {
     /// Drops the assertions and all that earlier questions have learnt. Variables, formulas and claims stay valid.
     ///
     /// Call it between questions that have little in common, so that the later do not pay for the earlier.
+    #[cfg(feature = "sbvr")]
     pub(crate) fn reset(&mut self) {
         self.assertions.clear();
         self.search = None;

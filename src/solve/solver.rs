@@ -36,6 +36,7 @@ impl Default for Options {
 pub(crate) enum Answer {
     Sat(Model),
     /// These of the claims, in the order given, already cannot. [`Solver::minimise`] drops those that are not needed.
+    #[cfg_attr(not(any(test, feature = "sbvr")), expect(dead_code, reason = "only SBVR reads cores"))]
     Unsat(Vec<Claim>),
     Unknown(Unknown),
 }
@@ -136,6 +137,7 @@ impl Solver {
     }
 
     /// Shrinks claims that cannot hold together with `kept` until each is needed. Earlier claims are the likelier to stay.
+    #[cfg(any(test, feature = "sbvr"))]
     pub(crate) fn minimise(
         &mut self,
         problem: &mut Problem,
@@ -157,6 +159,7 @@ impl Solver {
     }
 
     /// How many questions were answered.
+    #[cfg(any(test, feature = "sbvr"))]
     pub(crate) fn decided(&self) -> usize {
         self.decided
     }

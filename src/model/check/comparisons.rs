@@ -94,6 +94,8 @@ impl<'s> Checker<'s> {
             (left, right) = (self.compared_as(left, &ty), self.compared_as(right, &ty));
         } else if right.ty == Type::Null && !left.ty.is_nullable() && !self.in_java() {
             left = Expr::new(ExprKind::Convert(left.clone().into()), left.ty.boxed(), left.span);
+        } else if is_equality && matches!((&left.ty, &right.ty), (Type::Record(_), Type::Record(_))) {
+            self.warn_if_unrelated(&left.ty, &right.ty, span);
         } else if !self.could_be(&left.ty.boxed(), &right.ty.boxed()) && !are_numbers(&left.ty, &right.ty) {
             return self.incomparable(&left, &right, span);
         } else if !is_equality && (self.in_java() || !self.is_ordered(&left.ty)) {
@@ -124,6 +126,15 @@ impl<'s> Checker<'s> {
         }
         let same = Expr::new(ExprKind::Same(left.into(), right.into()), Type::BOOLEAN, span);
         if comparison == Comparison::Eq { same } else { not(same) }
+    }
+
+    /// Drools accepts `this != $other` whatever the two types are.
+    fn warn_if_unrelated(&mut self, left: &Type, right: &Type, span: Span) {
+        if !self.could_be(left, right) {
+            let message = format!("`{}` and `{}` are never equal", self.show(left), self.show(right));
+            let warning = Diagnostic::warning("unrelated-types", span, message);
+            self.diagnostics.push(warning.with_help("remove the comparison, or compare their fields"));
+        }
     }
 
     #[cold]

@@ -266,6 +266,14 @@ impl Flattening<'_> {
                 Some(vague())
             }
             ExprKind::Library(_, operands) | ExprKind::Concat(operands) => self.may_be_stale(operands).then(vague),
+            ExprKind::Call(function, operands)
+                if let Some(native) = &self.program.functions[function.0 as usize].native
+                    && !native.pure =>
+            {
+                self.action.does_more = true;
+                native.writes.iter().for_each(|&place| self.write_anything(&operands[place], expr.span));
+                Some(vague())
+            }
             ExprKind::Call(function, operands) | ExprKind::Lambda(function, operands) => {
                 self.call(*function);
                 self.may_be_stale(operands).then(vague)
@@ -358,6 +366,14 @@ impl Flattening<'_> {
             None => {}
         }
         self.step(record.clone(), Deed::Write(field, value.clone()));
+    }
+
+    /// The application's code may give any field of the record any value.
+    fn write_anything(&mut self, record: &Expr, span: Span) {
+        let (Type::Record(ty), schema) = (&record.ty, &self.program.schema) else { return };
+        for field in schema[*ty].field_ids() {
+            self.write(record, field, &unknown(&schema[*ty][field].ty, span));
+        }
     }
 
     fn effect(&mut self, effect: Effect, operand: Option<&Expr>) {

@@ -201,6 +201,7 @@ fn steady_functions(program: &Program) -> Vec<bool> {
     let mut callers = vec![Vec::new(); program.functions.len()];
     let mut unsteady = Vec::new();
     for (index, function) in program.functions.iter().enumerate() {
+        unsteady.extend(function.native.as_ref().filter(|native| !native.pure).map(|_| index));
         let mut note = |expr: &Expr| match &expr.kind {
             ExprKind::Call(callee, _) | ExprKind::Lambda(callee, _) => callers[callee.0 as usize].push(index),
             ExprKind::Library(builtin, _) if !builtin.pure && !builtin.name.starts_with("print") => {

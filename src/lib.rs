@@ -1,4 +1,36 @@
-//! An embedded production-rule engine that verifies rules as they load.
+//! An embedded production-rule engine that runs Drools' DRL on your own types, and verifies the rules as they load.
+//!
+//! ```
+//! use serde::{Deserialize, Serialize};
+//!
+//! #[derive(Serialize, Deserialize)]
+//! struct Order { total: f64, country: String }
+//!
+//! #[derive(Serialize, Deserialize)]
+//! struct Discount { percent: i32 }
+//!
+//! let rules = verete::RuleBase::builder()
+//!     .source("pricing.drl", r#"
+//!         rule "large Swedish orders"
+//!         when Order(total >= 500, country == "SE")
+//!         then insert(new Discount(10)); end"#)
+//!     .fact::<Order>("Order")
+//!     .fact::<Discount>("Discount")
+//!     .build()?;
+//!
+//! let discounts: Vec<Discount> = rules.decide(&Order { total: 750.0, country: "SE".into() })?;
+//! assert_eq!(discounts[0].percent, 10);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! - A [`Builder`] takes the rules, and your types and functions. It reports every mistake in them at once.
+//! - A [`RuleBase`] never changes, so threads can share it. Its [report](RuleBase::report) says what the verifier
+//!   found: rules that can never fire, conflicts, gaps, endless loops and more.
+//! - A [`Session`] holds facts from one call to the next, answers queries, and stays within its [`Limits`].
+//! - [`LiveRules`] swaps in new rules under load.
+//!
+//! The default feature builds the command line. A service sets `default-features = false`, and may add `report` for
+//! findings as text, JSON, SARIF or HTML, and `tracing`. The library never prints.
 
 pub mod algebra;
 mod api;
@@ -29,9 +61,15 @@ mod syntax;
 mod value;
 pub mod verify;
 
+#[cfg(feature = "tracing")]
+pub use api::trace;
 pub use api::{Arguments, Builder, Canceller, FactHandle, LiveRules, LoadError, Rows, RuleBase, Session};
 pub use diag::{Diagnostic, Label, Position, Severity, Source, SourceId, Sources, Span};
 pub use host::{Fallible, HostFunction, Spelling, fallible};
 pub use runtime::{Event, FactView, Failure, Firing, Limits, Outcome, RuleCost, RunError, Stop};
 pub use snapshot::{Snapshot, SnapshotError};
 pub use value::{Data, Date, DateTime, Decimal, Limit, Record, SpellingError};
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct EmbeddingGuide;

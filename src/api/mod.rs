@@ -12,6 +12,8 @@ mod rows;
 mod rule_base;
 mod session;
 mod snapshot;
+#[cfg(feature = "tracing")]
+mod tracing;
 mod typed;
 
 pub use builder::{Builder, LoadError};
@@ -20,4 +22,6 @@ pub use live::LiveRules;
 pub use rows::Rows;
 pub use rule_base::RuleBase;
 pub use session::{FactHandle, Session};
+#[cfg(feature = "tracing")]
+pub use tracing::trace;
 pub use typed::Arguments;

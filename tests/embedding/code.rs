@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex};
 
-use verete::{Data, Decimal, RunError, fallible};
+use verete::verify::Kind;
+use verete::{Data, Decimal, RunError, Severity, fallible};
 
 use crate::shop::{Customer, Line, Note, Order, Tier, line, notes, order, shop};
 use crate::{assert_says, built, refusal};
@@ -136,4 +137,22 @@ fn an_error_or_a_panic_fails_one_firing_and_no_more() {
     assert_says(session.fire_all().unwrap_err(), "`parse` failed");
     assert_eq!(session.fire_all().unwrap().fired, 0);
     assert_eq!(rules.decide::<Note>(&line("2", 1)).unwrap().len(), 2);
+}
+
+#[test]
+fn the_verifier_sees_constants_and_assumes_nothing_of_functions() {
+    let kinds = |text: &str| {
+        let builder =
+            shop(text).constant("MOST", 5).pure_function("weight", |sku: &str| sku.len() as i32).function("roll", || 4);
+        built(builder).report().findings().iter().map(|finding| finding.kind).collect::<Vec<_>>()
+    };
+    assert_eq!(kinds("rule r when Line(quantity > MOST, quantity < 5) then roll(); end"), [Kind::Unsatisfiable]);
+    assert_eq!(kinds("rule r when Line(weight(sku) > 100, quantity < 5) then roll(); end"), []);
+
+    // Were the call taken to do nothing, the rule would surely fire for ever.
+    let restocking =
+        "rule r when $l : Line(quantity < 5) then modify($l) { setQuantity($l.getQuantity()), restock() } end";
+    assert!(shop(&restocking.replace(", restock()", "")).deny(Severity::Error).build().is_err());
+    let rules = built(shop(restocking).method("restock", |line: &mut Line| line.quantity += 1).deny(Severity::Error));
+    assert_eq!(rules.decide::<Line>(&line("tea", 0)).unwrap(), [line("tea", 5)]);
 }

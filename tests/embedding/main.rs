@@ -1,9 +1,12 @@
 //! verete as a library inside an application: typed facts, host code, threads, reloading and memory.
 
 mod code;
+mod control;
 mod facts;
+mod memory;
 mod mismatches;
 mod shop;
+mod threads;
 
 use verete::{Builder, RuleBase};
 

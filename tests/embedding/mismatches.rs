@@ -111,3 +111,10 @@ fn cycles_and_great_depth_end_in_an_error() {
     assert!(matches!(rules.session().insert(&deep), Err(RunError::Limit(Limit::Depth, _))));
     assert!(matches!(rules.decide::<Link>(&Link { next: None }), Err(RunError::Limit(Limit::Depth, _))));
 }
+
+#[test]
+fn facts_of_unrelated_types_compare_with_a_warning() {
+    let rules = built(shop("rule r when $c : Customer() Line(this != $c) then insert(new Note(\"apart\")); end"));
+    assert_eq!(rules.warnings().iter().map(|warning| warning.code).collect::<Vec<_>>(), ["unrelated-types"]);
+    assert_eq!(rules.decide::<Note>(&(order().customer, line("tea", 1))).unwrap().len(), 1);
+}

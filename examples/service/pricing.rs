@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use verete::{Builder, Decimal, Limits, RuleBase, RunError, Severity, Source};
+use verete::{Builder, Decimal, Limits, RuleBase, RunError, Session, Severity, Source};
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -47,16 +47,14 @@ pub fn decide(rules: &RuleBase, order: &Order, explain: bool) -> Result<Decision
     let mut session = rules.session();
     session.set_limits(Limits::default().firings(10_000).memory(16 << 20));
     session.set_deadline(Some(Instant::now() + Duration::from_secs(1)));
-    let (fired, firings) = std::sync::mpsc::channel();
-    if explain {
-        session.listen(move |event| {
-            if let verete::Event::Firing(firing) = event {
-                let facts: Vec<_> = firing.facts().map(|fact| fact.to_string()).collect();
-                _ = fired.send(format!("{:?} fired on {}", firing.rule(), facts.join(", ")));
-            }
-        });
-    }
+    session.record_provenance(explain);
     session.insert(order)?;
     session.fire_all()?;
-    Ok(Decision { discounts: session.facts_of()?, explanation: explain.then(|| firings.try_iter().collect()) })
+    Ok(Decision { discounts: session.facts_of()?, explanation: explain.then(|| explanation(&session)).transpose()? })
+}
+
+/// Why each discount was given.
+fn explanation(session: &Session) -> Result<Vec<String>, RunError> {
+    let discounts = session.facts().filter(|(_, fact)| fact.type_name() == "Discount");
+    discounts.map(|(handle, _)| Ok(session.explain(handle)?.to_string())).collect()
 }

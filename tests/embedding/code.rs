@@ -150,8 +150,7 @@ fn the_verifier_sees_constants_and_assumes_nothing_of_functions() {
     assert_eq!(kinds("rule r when Line(weight(sku) > 100, quantity < 5) then roll(); end"), []);
 
     // Were the call taken to do nothing, the rule would surely fire for ever.
-    let restocking =
-        "rule r when $l : Line(quantity < 5) then modify($l) { setQuantity($l.getQuantity()), restock() } end";
+    let restocking = "rule r when $l : Line(quantity < 5) then modify($l) { setQuantity(4), restock() } end";
     assert!(shop(&restocking.replace(", restock()", "")).deny(Severity::Error).build().is_err());
     let rules = built(shop(restocking).method("restock", |line: &mut Line| line.quantity += 1).deny(Severity::Error));
     assert_eq!(rules.decide::<Line>(&line("tea", 0)).unwrap(), [line("tea", 5)]);

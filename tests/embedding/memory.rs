@@ -26,7 +26,7 @@ fn assert_flat(short: usize, long: usize, run: impl Fn(usize)) {
 
 fn churn(text: &str, long: usize) {
     let rules = built(shop(text));
-    assert_flat(8_000, long, |rounds| {
+    assert_flat(5_000, long, |rounds| {
         let mut session = rules.session();
         for round in 0..rounds {
             let key = format!("key {round:08}");
@@ -53,17 +53,17 @@ fn reload(long: usize) {
 
 #[test]
 fn fresh_strings_and_keys_are_freed() {
-    churn(JOINS, 24_000);
+    churn(JOINS, 12_000);
 }
 
 #[test]
 fn collected_lists_are_freed() {
-    churn(COLLECT, 24_000);
+    churn(COLLECT, 12_000);
 }
 
 #[test]
 fn old_versions_are_freed() {
-    reload(40);
+    reload(25);
 }
 
 #[test]

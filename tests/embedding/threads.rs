@@ -17,8 +17,10 @@ fn eight_threads_give_the_serial_answers() {
     let rules = built(shop(text).function("twice", |n: i32| 2 * n));
     let answers = |rules: &RuleBase| -> Vec<Vec<Note>> {
         let mut rng = fastrand::Rng::with_seed(1);
-        let mut lines = |request| (0..rng.u8(1..8)).map(|n| line(&format!("{request}.{n}"), rng.i32(0..9))).collect();
-        (0..200).map(|request| rules.decide(&(lines(request) as Vec<Line>)).unwrap()).collect()
+        let mut lines = |request| -> Vec<Line> {
+            (0..rng.u8(1..8)).map(|n| line(&format!("{request}.{n}"), rng.i32(0..9))).collect()
+        };
+        (0..200).map(|request| rules.decide(&lines(request)).unwrap()).collect()
     };
     let (serial, start) = (answers(&rules), Barrier::new(8));
     assert!(serial.iter().all(|notes| notes.len() >= 2));

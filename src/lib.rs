@@ -38,8 +38,8 @@ mod diag;
 #[cfg(feature = "sbvr")]
 pub mod editor;
 mod eval;
-mod host;
 pub mod explain;
+mod host;
 pub mod house;
 mod library;
 mod model;

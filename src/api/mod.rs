@@ -6,8 +6,8 @@
 mod binding;
 mod builder;
 mod control;
-mod live;
 mod explain;
+mod live;
 mod rows;
 mod rule_base;
 mod session;

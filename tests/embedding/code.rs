@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use verete::verify::Kind;
-use verete::{Data, Decimal, RunError, Severity, fallible};
+use verete::{Data, Decimal, RunError, fallible};
 
 use crate::shop::{Customer, Line, Note, Order, Tier, line, notes, order, shop};
 use crate::{assert_says, built, refusal};
@@ -142,16 +142,19 @@ fn an_error_or_a_panic_fails_one_firing_and_no_more() {
 #[test]
 fn the_verifier_sees_constants_and_assumes_nothing_of_functions() {
     let kinds = |text: &str| {
-        let builder =
-            shop(text).constant("MOST", 5).pure_function("weight", |sku: &str| sku.len() as i32).function("roll", || 4);
+        let builder = shop(text)
+            .constant("MOST", 5)
+            .pure_function("weight", |sku: &str| sku.len() as i32)
+            .function("roll", || 4)
+            .method("restock", |line: &mut Line| line.quantity += 1);
         built(builder).report().findings().iter().map(|finding| finding.kind).collect::<Vec<_>>()
     };
     assert_eq!(kinds("rule r when Line(quantity > MOST, quantity < 5) then roll(); end"), [Kind::Unsatisfiable]);
     assert_eq!(kinds("rule r when Line(weight(sku) > 100, quantity < 5) then roll(); end"), []);
 
-    // Were the call taken to do nothing, the rule would surely fire for ever.
-    let restocking = "rule r when $l : Line(quantity < 5) then modify($l) { setQuantity(4), restock() } end";
-    assert!(shop(&restocking.replace(", restock()", "")).deny(Severity::Error).build().is_err());
-    let rules = built(shop(restocking).method("restock", |line: &mut Line| line.quantity += 1).deny(Severity::Error));
-    assert_eq!(rules.decide::<Line>(&line("tea", 0)).unwrap(), [line("tea", 5)]);
+    // For all that the verifier knows, the call puts the quantity back below five.
+    let setting =
+        |calls| format!("rule r when $l : Line(quantity < 5) then modify($l) {{ setQuantity(9){calls} }} end");
+    assert_eq!(kinds(&setting("")), []);
+    assert_eq!(kinds(&setting(", restock()")), [Kind::Cycle]);
 }

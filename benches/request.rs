@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use verete::{Record, RuleBase, RunError, Session};
 
 const REQUESTS: usize = 2_000;
-const RUNS: usize = 200;
+const BATCH: usize = 25;
+const RUNS: usize = 20;
 const COUNTRIES: [&str; 8] = ["de", "fr", "gb", "it", "nl", "se", "us", "jp"];
 const METHODS: [&str; 4] = ["card", "bank", "wallet", "invoice"];
 
@@ -140,14 +141,19 @@ fn rule_base(count: usize) -> RuleBase {
     builder.fact::<Item>("Item").fact::<Coupon>("Coupon").build().unwrap_or_else(|error| panic!("{error}"))
 }
 
-/// Prints the best run's time for each request, and returns it with the firings of that run.
+/// Prints the time for a request, and returns it with the firings of them all. Each batch counts with its best run,
+/// and is short enough to have had one that nothing interrupted.
 fn time(what: &str, mut serve: impl FnMut(usize) -> Result<u64, RunError>) -> Result<(f64, u64), RunError> {
-    let (mut best, mut fired) = (f64::INFINITY, 0);
+    let (mut batches, mut fired) = ([f64::INFINITY; REQUESTS / BATCH], 0);
     for _ in 0..RUNS {
-        let start = Instant::now();
-        fired = (0..REQUESTS).map(&mut serve).sum::<Result<_, _>>()?;
-        best = best.min(start.elapsed().as_secs_f64() * 1e6 / REQUESTS as f64);
+        fired = 0;
+        for (batch, best) in batches.iter_mut().enumerate() {
+            let start = Instant::now();
+            fired += (batch * BATCH..).take(BATCH).map(&mut serve).sum::<Result<u64, _>>()?;
+            *best = best.min(start.elapsed().as_secs_f64());
+        }
     }
+    let best = batches.iter().sum::<f64>() * 1e6 / REQUESTS as f64;
     println!("{what:<44}{best:>8.3} µs");
     Ok((best, fired))
 }

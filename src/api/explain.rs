@@ -2,6 +2,7 @@
 
 use super::{FactHandle, Session};
 use crate::explain::{Coverage, Explanation, Profile, WhyNot};
+use crate::network::Network;
 use crate::runtime::RunError;
 use crate::value::hint;
 
@@ -30,9 +31,7 @@ impl Session {
     /// # Errors
     /// If there is no such rule, or trying it reaches one of the session's limits.
     pub fn why_not(&self, rule: &str) -> Result<WhyNot, RunError> {
-        let names = || self.engine.network.program.rules.iter().map(|rule| rule.name.as_str());
-        let unknown = || RunError::Invalid(format!("there is no rule `{rule}`{}", hint(rule, names())));
-        WhyNot::new(&self.engine, names().position(|name| name == rule).ok_or_else(unknown)?)
+        WhyNot::new(&self.engine, rule_place(&self.engine.network, rule)?)
     }
 
     /// Starts afresh to measure each rule, or stops and forgets the measurements. It is off at first.
@@ -53,4 +52,28 @@ impl Session {
         let unrecorded = || RunError::Invalid("coverage needs `record_provenance(true)` before the rules fire".into());
         Ok(Coverage::new(&self.engine, self.engine.history().ok_or_else(unrecorded)?))
     }
+}
+
+#[cfg(feature = "net")]
+impl super::RuleBase {
+    /// The network as a picture, in which a node that several rules share stands once.
+    pub fn picture(&self) -> crate::net::Picture {
+        crate::explain::picture(self.network(), 0..self.rule_names().len())
+    }
+
+    /// As [`RuleBase::picture`](Self::picture), for these rules alone.
+    ///
+    /// # Errors
+    /// If there is no rule of one of the names.
+    pub fn picture_of<'a>(&self, rules: impl IntoIterator<Item = &'a str>) -> Result<crate::net::Picture, RunError> {
+        let places = rules.into_iter().map(|rule| rule_place(self.network(), rule));
+        let places: std::collections::BTreeSet<_> = places.collect::<Result<_, _>>()?;
+        Ok(crate::explain::picture(self.network(), places.into_iter()))
+    }
+}
+
+fn rule_place(network: &Network, rule: &str) -> Result<usize, RunError> {
+    let names = || network.program.rules.iter().map(|rule| rule.name.as_str());
+    let unknown = || RunError::Invalid(format!("there is no rule `{rule}`{}", hint(rule, names())));
+    names().position(|name| name == rule).ok_or_else(unknown)
 }

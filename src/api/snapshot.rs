@@ -40,8 +40,8 @@ impl RuleBase {
     /// rule that is gone takes its waiting matches and its logical facts with it.
     ///
     /// # Errors
-    /// With every type, field, constant, global and match that these rules have no place for; or if matching reaches
-    /// one of the default limits.
+    /// With every type, field, constant, global and match that these rules have no place for; if a condition fails
+    /// where a rule is new or a saved match is lost; or if matching reaches one of the default limits.
     pub fn restore(&self, snapshot: &Snapshot) -> Result<Session, SnapshotError> {
         self.restore_within(snapshot, Limits::default())
     }

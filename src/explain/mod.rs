@@ -20,6 +20,8 @@
 //! ```
 
 mod coverage;
+#[cfg(feature = "net")]
+mod graph;
 mod obstacles;
 mod profile;
 mod provenance;
@@ -27,6 +29,8 @@ mod trial;
 mod why_not;
 
 pub use coverage::Coverage;
+#[cfg(feature = "net")]
+pub(crate) use graph::picture;
 pub use profile::Profile;
 pub use provenance::{Action, Explanation, Match, Step};
 pub use why_not::{FailedTest, NearMiss, Obstacle, ObstacleKind, Reason, WhyNot};

@@ -21,7 +21,8 @@ pub struct Explanation {
     /// Whether the steps go back to the application in every case. They do not if recording began later, or if more
     /// than 100,000 changes have been made since.
     pub complete: bool,
-    /// The matches that it rests on, if it is a logical fact. It goes when the last of them does.
+    /// The matches that it rests on, if it is a logical fact. There is none if the last has just died, and the
+    /// agenda has yet to reach its rule.
     pub support: Vec<Match>,
 }
 

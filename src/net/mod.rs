@@ -41,6 +41,7 @@ mod unfold;
 
 pub use builder::{BuildError, Builder};
 pub use check::{Check, PropertyResult, Report, Verdict};
+pub(crate) use export::{Line, Shape};
 pub use export::{Picture, TooLarge};
 pub use model::{ArcKind, Marking, Net, Place, Quoted, Transition};
 pub use read::{InputError, Loaded, Notation};

@@ -65,6 +65,16 @@ impl<'s> Player<'s> {
         }
     }
 
+    /// Names a fact, as `as` does in a script.
+    pub fn name(&mut self, name: String, fact: FactHandle) {
+        self.handles.insert(name, fact);
+    }
+
+    /// The names that have been given, in no order. Their facts may be gone.
+    pub fn names(&self) -> impl Iterator<Item = (&str, FactHandle)> {
+        self.handles.iter().map(|(name, &fact)| (name.as_str(), fact))
+    }
+
     /// The queries that have been asked, each with its rows.
     pub fn answers(&self) -> &[(String, Rows)] {
         &self.answers

@@ -62,7 +62,7 @@ pub(crate) struct SavedChange {
 #[derive(Clone)]
 pub(crate) struct SavedRule {
     pub(crate) name: String,
-    /// Those that have a match to save.
+    /// Those that have anything to save.
     pub(crate) branches: Vec<SavedBranch>,
 }
 
@@ -74,6 +74,8 @@ pub(crate) struct SavedBranch {
     pub(crate) outline: Vec<String>,
     /// Those that wait come first, in the order of their turns.
     pub(crate) matches: Vec<SavedMatch>,
+    /// The numbers of the logical facts that its dead matches support, until the agenda reaches it.
+    pub(crate) lingering: Vec<u64>,
 }
 
 #[derive(Clone)]

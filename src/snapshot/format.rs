@@ -20,7 +20,7 @@ structs! {
     SavedFact { number, value, logical, changes }
     SavedChange { time, fields }
     SavedRule { name, branches }
-    SavedBranch { place, outline, matches }
+    SavedBranch { place, outline, matches, lingering }
     SavedMatch { parts, waiting, supports }
 }
 

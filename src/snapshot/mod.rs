@@ -17,3 +17,7 @@ pub use contents::Snapshot;
 pub(crate) use contents::{Part, SavedBranch, SavedChange, SavedFact, SavedMatch, SavedRule};
 pub use error::SnapshotError;
 pub(crate) use rebuild::Rebuilt;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/snapshots.md")]
+struct Manual;

@@ -3,6 +3,7 @@
 mod cases;
 mod check;
 mod console;
+mod graph;
 mod lsp;
 mod net;
 mod run;
@@ -24,6 +25,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Command),
+    Graph(graph::Command),
     #[command(flatten)]
     Check(check::Command),
     #[command(flatten)]
@@ -35,6 +37,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome: Outcome = match Arguments::parse().command {
         Command::Run(command) => command.run(),
+        Command::Graph(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Net(command) => command.run(),
         Command::Lsp(command) => command.run(),

@@ -5,7 +5,7 @@ mod picture;
 mod pnml;
 mod svg;
 
-pub(super) use picture::{Line, Shape};
+pub(crate) use picture::{Line, Shape};
 pub use picture::{Picture, TooLarge};
 
 use std::fmt;

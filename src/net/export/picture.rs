@@ -12,6 +12,8 @@ pub struct Picture {
     pub(super) title: String,
     pub(super) nodes: Vec<(Shape, String)>,
     pub(super) edges: Vec<Edge>,
+    /// Whether its SVG flows from left to right, as suits many short paths with wide labels.
+    pub(crate) sideways: bool,
 }
 
 /// There is too much to draw.
@@ -30,15 +32,17 @@ impl TooLarge {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::net) enum Shape {
+pub(crate) enum Shape {
     Place,
     /// A place that holds tokens.
     Marked,
     Transition,
+    /// Of this colour, for what is no part of a net.
+    Box(&'static str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::net) enum Line {
+pub(crate) enum Line {
     Flow,
     Test,
     Inhibitor,
@@ -60,6 +64,7 @@ impl Shape {
             Self::Place => "#ffffff",
             Self::Marked => "#ffe08a",
             Self::Transition => "#d6e6f7",
+            Self::Box(fill) => fill,
         }
     }
 }
@@ -97,16 +102,16 @@ fn label(place: &Place) -> String {
 }
 
 impl Picture {
-    pub(in crate::net) fn new(title: &str) -> Self {
-        Self { title: title.to_owned(), nodes: Vec::new(), edges: Vec::new() }
+    pub(crate) fn new(title: &str) -> Self {
+        Self { title: title.to_owned(), nodes: Vec::new(), edges: Vec::new(), sideways: false }
     }
 
-    pub(in crate::net) fn add_node(&mut self, shape: Shape, label: String) -> usize {
+    pub(crate) fn add_node(&mut self, shape: Shape, label: String) -> usize {
         self.nodes.push((shape, label));
         self.nodes.len() - 1
     }
 
-    pub(in crate::net) fn add_edge(&mut self, from: usize, to: usize, line: Line, weight: u32) {
+    pub(crate) fn add_edge(&mut self, from: usize, to: usize, line: Line, weight: u32) {
         self.edges.push(Edge { from, to, line, weight });
     }
 
@@ -119,7 +124,7 @@ impl Picture {
         writeln!(f, "digraph {} {{", dot_string(&self.title))?;
         writeln!(f, "  rankdir=LR;\n  node [style=filled, fontname=\"sans-serif\", color=\"{INK}\"];")?;
         for (index, (shape, label)) in self.nodes.iter().enumerate() {
-            let outline = if *shape == Shape::Transition { "box" } else { "ellipse" };
+            let outline = if matches!(shape, Shape::Transition | Shape::Box(_)) { "box" } else { "ellipse" };
             writeln!(f, "  n{index} [shape={outline}, fillcolor=\"{}\", label={}];", shape.fill(), dot_string(label))?;
         }
         for edge in &self.edges {

@@ -26,7 +26,7 @@ const LINE_HEIGHT: f64 = 14.0;
 const GAP: f64 = 24.0;
 
 impl Picture {
-    /// The picture as a complete SVG document, flowing from top to bottom.
+    /// The picture as a complete SVG document.
     ///
     /// # Errors
     /// If it has more than 300 nodes or 500 edges, or is very tangled. [`Self::to_dot`] has no limit.
@@ -43,7 +43,8 @@ impl Picture {
     }
 
     fn graph(&self) -> VisualGraph {
-        let mut graph = VisualGraph::new(Orientation::TopToBottom);
+        let mut graph =
+            VisualGraph::new(if self.sideways { Orientation::LeftToRight } else { Orientation::TopToBottom });
         graph.dag.set_validate(false); // A self-check that is quadratic, after every edge.
         let handles: Vec<_> = self.nodes.iter().map(|(shape, label)| graph.add_node(element(*shape, label))).collect();
         for edge in self.edges_by_distance() {
@@ -82,12 +83,13 @@ fn element(shape: Shape, label: &str) -> Element {
     let width = label.lines().map(|line| line.chars().count()).max().unwrap_or(0) as f64 * FONT_SIZE * 0.62;
     let height = label.lines().count() as f64 * LINE_HEIGHT;
     let (kind, size) = match shape {
-        Shape::Transition => (ShapeKind::new_box(label), Point::new(width + 16.0, height + 12.0)),
+        Shape::Transition | Shape::Box(_) => (ShapeKind::new_box(label), Point::new(width + 16.0, height + 12.0)),
         _ => (ShapeKind::new_circle(label), Point::new((width * 1.1 + 14.0).max(height + 20.0), height + 20.0)),
     };
     let fill = format!("fill=\"{}\"", shape.fill());
     let mut element = Element::create_with_properties(kind, StyleAttr::simple(), Orientation::TopToBottom, size, fill);
-    element.pos = Position::new(Point::zero(), size, Point::zero(), Point::splat(GAP));
+    let halo = if let Shape::Box(_) = shape { Point::new(4.0 * GAP, GAP) } else { Point::splat(GAP) };
+    element.pos = Position::new(Point::zero(), size, Point::zero(), halo);
     element
 }
 

@@ -22,7 +22,7 @@ fn note(log: &Log, line: impl Into<String>) {
 }
 
 /// What the two engines have in common.
-trait Subject {
+pub(super) trait Subject {
     fn machine(&mut self) -> &mut Machine;
     fn insert(&mut self, fact: Value);
     /// Writes a field of the nth fact inserted, unless that is gone.
@@ -34,14 +34,14 @@ trait Subject {
     fn facts(&self) -> Vec<Value>;
 }
 
-struct Real {
-    engine: Engine,
-    inserted: Vec<value::FactKey>,
+pub(super) struct Real {
+    pub(super) engine: Engine,
+    pub(super) inserted: Vec<value::FactKey>,
     fired: Arc<Mutex<Vec<usize>>>,
 }
 
 impl Real {
-    fn new(network: &Arc<Network>) -> Self {
+    pub(super) fn new(network: &Arc<Network>) -> Self {
         let (mut engine, fired) = (Engine::new(network), Arc::<Mutex<Vec<usize>>>::default());
         let shared = Arc::clone(&fired);
         engine.begin().expect("a new session is sound");
@@ -142,7 +142,7 @@ fn show(machine: &Machine, values: &[Value]) -> String {
     texts.collect::<Vec<_>>().join(", ")
 }
 
-fn play(subject: &mut impl Subject, script: &[Command]) -> Vec<String> {
+pub(super) fn play(subject: &mut impl Subject, script: &[Command]) -> Vec<String> {
     let log = Log::default();
     let printed = Arc::clone(&log);
     subject.machine().output = Some(Box::new(move |text| note(&printed, text)));
@@ -178,7 +178,7 @@ fn play(subject: &mut impl Subject, script: &[Command]) -> Vec<String> {
 }
 
 /// The default, which keeps small buckets unordered; everything on; everything off; and a mix.
-fn tunings(mix: u8) -> [Tuning; 4] {
+pub(super) fn tunings(mix: u8) -> [Tuning; 4] {
     let of = |bits: u8| Tuning {
         alpha_trees: bits & 1 != 0,
         join_indexes: bits & 2 != 0,

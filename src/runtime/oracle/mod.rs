@@ -4,3 +4,4 @@ mod agreement;
 mod generator;
 mod matcher;
 mod naive;
+mod restoring;

@@ -1,6 +1,6 @@
 //! From a snapshot to an engine.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use hashbrown::HashMap;
 
@@ -16,6 +16,12 @@ use crate::value::{FactKey, Value};
 /// A logical fact, and how many restored matches support it.
 type Beliefs = HashMap<u64, (FactKey, u32)>;
 
+fn add_support(beliefs: &mut Beliefs, number: u64) -> Option<FactKey> {
+    let (key, supports) = beliefs.get_mut(&number)?;
+    *supports += 1;
+    Some(*key)
+}
+
 impl Engine {
     /// Fills an engine that is new.
     pub(crate) fn restore(&mut self, snapshot: &Snapshot) -> Result<(), SnapshotError> {
@@ -30,32 +36,16 @@ impl Engine {
 
         let mut beliefs = state.replay(network, snapshot, &facts, &rebuilt);
         state.catch_up(network)?;
-        if known.iter().zip(&network.rules).all(|(saved, rule)| saved.is_some() || rule.branches.is_empty()) {
-            // The session that was saved has reported any condition that fails.
+        let all_found = state.restore_matches(network, &known, &rebuilt, &mut beliefs)?;
+        let no_new_rule =
+            known.iter().zip(&network.rules).all(|(saved, rule)| saved.is_some() || rule.branches.is_empty());
+        if all_found && no_new_rule {
+            // A condition that fails has cost no match, and the session that was saved has reported it.
             state.workspace.mishap = None;
         }
-        let places: HashMap<_, _> =
-            rebuilt.nodes.iter().zip(0..).map(|(&node, place)| (address(node), place)).collect();
-        let mut leaves: Vec<_> = state.graph.leaves().collect();
-        leaves.sort_unstable();
-        let mut focus: Vec<_> = snapshot.focus.iter().filter_map(|name| network.groups.get_index_of(name)).collect();
-        let mut active_since = snapshot.active_since.filter(|_| focus.len() == snapshot.focus.len());
-        for (branch, leaf) in leaves {
-            let rule = &network.rules[network[branch].rule];
-            if let Some(saved) = known[network[branch].rule] {
-                let place = (branch.0 - rule.branches.start) as usize;
-                let saved =
-                    saved.branches.iter().find(|saved| saved.place == place).map_or(&[][..], |saved| &saved.matches);
-                let found = state.find_matches(leaf, saved, |value| places.get(&address(value)).copied());
-                state.reinstate(network, leaf, found, rule.logical.then_some(&mut beliefs))?;
-            } else if rule.auto_focus && state.graph.resting(state.graph.segments[leaf].last).next().is_some() {
-                focus.push(rule.group.0 as usize);
-                active_since = Some(snapshot.clock);
-            }
-        }
-        state.graph.agenda.focus.clear();
-        focus.into_iter().for_each(|group| _ = state.graph.agenda.push_focus(GroupId(group as u32)));
-        state.graph.agenda.active_since = active_since;
+        state.report_mishap(network)?;
+        state.restore_focus(network, snapshot, &known);
+        state.restore_lingering(network, &known, &mut beliefs);
         state.restore_beliefs(beliefs);
         Ok(state.settle(network, None)?)
     }
@@ -70,7 +60,7 @@ fn known_rules<'a>(network: &Network, snapshot: &'a Snapshot, rebuilt: &mut Rebu
     for (rule, plan) in network.program.rules.iter().zip(&network.rules) {
         let saved =
             by_name.get_mut(rule.name.as_str()).filter(|_| rule.attributes.enabled).and_then(VecDeque::pop_front);
-        for branch in saved.iter().flat_map(|saved| &saved.branches) {
+        for branch in saved.iter().flat_map(|saved| &saved.branches).filter(|branch| !branch.matches.is_empty()) {
             let now = plan.branches.clone().nth(branch.place).map(|id| outline(network, BranchId(id)).1);
             if now.as_ref() != Some(&branch.outline) {
                 rebuilt.misfit(format!(
@@ -129,6 +119,49 @@ impl State {
         beliefs
     }
 
+    /// Leaves the known rules only the matches that were saved, and says whether all of those still hold.
+    fn restore_matches(
+        &mut self,
+        network: &Network,
+        known: &[Option<&SavedRule>],
+        rebuilt: &Rebuilt<'_>,
+        beliefs: &mut Beliefs,
+    ) -> Result<bool, RunError> {
+        let places: HashMap<_, _> =
+            rebuilt.nodes.iter().zip(0..).map(|(&node, place)| (address(node), place)).collect();
+        let mut missing: usize =
+            known.iter().flatten().flat_map(|rule| &rule.branches).map(|saved| saved.matches.len()).sum();
+        for (branch, leaf) in self.graph.leaves().collect::<BTreeMap<_, _>>() {
+            let (Some(saved), rule) = (known[network[branch].rule], &network.rules[network[branch].rule]) else {
+                continue;
+            };
+            let place = (branch.0 - rule.branches.start) as usize;
+            let saved =
+                saved.branches.iter().find(|saved| saved.place == place).map_or(&[][..], |saved| &saved.matches);
+            let found = self.find_matches(leaf, saved, |value| places.get(&address(value)).copied());
+            missing -= found.len();
+            self.reinstate(network, leaf, found, rule.logical.then_some(&mut *beliefs))?;
+        }
+        Ok(missing == 0)
+    }
+
+    /// Matching has let every `auto-focus` rule take the focus. Only the new ones may keep it.
+    fn restore_focus(&mut self, network: &Network, snapshot: &Snapshot, known: &[Option<&SavedRule>]) {
+        let agenda = &mut self.graph.agenda;
+        agenda.focus.clear();
+        for group in snapshot.focus.iter().filter_map(|name| network.groups.get_index_of(name)) {
+            agenda.push_focus(GroupId(group as u32));
+        }
+        let is_on_top = snapshot.focus.last().is_none_or(|name| network.groups.contains(name));
+        agenda.active_since = snapshot.active_since.filter(|_| is_on_top);
+        for (branch, leaf) in self.graph.leaves().collect::<BTreeMap<_, _>>() {
+            let (is_new, rule) = (known[network[branch].rule].is_none(), &network.rules[network[branch].rule]);
+            if is_new && rule.auto_focus && self.graph.resting(self.graph.segments[leaf].last).next().is_some() {
+                self.focus(rule.group);
+            }
+        }
+    }
+
     /// Pairs saved matches with those that the branch has now, and takes the others off the agenda.
     fn find_matches<'a>(
         &mut self,
@@ -160,11 +193,7 @@ impl State {
         mut beliefs: Option<&mut Beliefs>,
     ) -> Result<(), RunError> {
         for (tuple, saved) in matches {
-            let support = |number| {
-                let (key, supports) = beliefs.as_mut()?.get_mut(number)?;
-                *supports += 1;
-                Some(*key)
-            };
+            let support = |&number| add_support(beliefs.as_mut()?, number);
             self.replace_support(tuple, saved.supports.iter().filter_map(support).collect::<Supported>());
             if saved.waiting {
                 // One at a time, since matches that are queued together go by recency.
@@ -175,6 +204,19 @@ impl State {
             }
         }
         Ok(())
+    }
+
+    /// Gives each branch the support that its dead matches left behind.
+    fn restore_lingering(&mut self, network: &Network, known: &[Option<&SavedRule>], beliefs: &mut Beliefs) {
+        for (saved, rule) in known.iter().zip(&network.rules).filter(|(_, rule)| rule.logical) {
+            for saved in saved.iter().flat_map(|saved| &saved.branches) {
+                let Some(branch) = rule.branches.clone().nth(saved.place) else { continue };
+                let leaf = self.graph.segment(network, network[BranchId(branch)].leaf);
+                for key in saved.lingering.iter().filter_map(|&number| add_support(beliefs, number)) {
+                    self.graph.park_support(leaf, key);
+                }
+            }
+        }
     }
 
     /// Makes facts logical again, and deletes those that no match supports any more.

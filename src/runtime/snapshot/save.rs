@@ -104,10 +104,12 @@ impl State {
         fired.sort_by(|(_, a), (_, b)| a.parts.cmp(&b.parts));
         fired.into_iter().for_each(|(branch, saved)| kept.entry(branch).or_default().push(saved));
 
+        let leaves: BTreeMap<_, _> = graph.leaves().collect();
         let mut saved_branch = |branch| {
-            let matches = kept.remove(&branch)?;
+            let lingering = self.logical_numbers(&graph.segments[*leaves.get(&branch)?].lost);
+            let matches = kept.remove(&branch).unwrap_or_default();
             let (place, outline) = outline(network, branch);
-            Some(SavedBranch { place, outline, matches })
+            (matches.len() + lingering.len() > 0).then_some(SavedBranch { place, outline, matches, lingering })
         };
         let enabled = network.program.rules.iter().zip(&network.rules).filter(|(rule, _)| rule.attributes.enabled);
         enabled
@@ -120,12 +122,13 @@ impl State {
 
     fn saved_match(&self, id: TupleId, capture: &Capture<'_>) -> SavedMatch {
         let tuple = &self.graph.tuples[id];
-        let supported = tuple.note::<SupportId>().into_iter().flat_map(|support| &self.graph.supports[support]);
-        let supports = supported.filter(|&&key| self.facts.is_logical(key)).map(|&key| self.facts.table[key].born);
-        SavedMatch {
-            parts: self.parts(id, |value| capture.place(value)),
-            waiting: tuple.passing,
-            supports: supports.collect(),
-        }
+        let supports = tuple.note::<SupportId>().map(|support| self.logical_numbers(&self.graph.supports[support]));
+        let parts = self.parts(id, |value| capture.place(value));
+        SavedMatch { parts, waiting: tuple.passing, supports: supports.unwrap_or_default() }
+    }
+
+    /// Leaves out the facts that have been deleted or stated since they got their support.
+    fn logical_numbers(&self, keys: &[FactKey]) -> Vec<u64> {
+        keys.iter().filter(|&&key| self.facts.is_logical(key)).map(|&key| self.facts.table[key].born).collect()
     }
 }

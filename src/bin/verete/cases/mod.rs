@@ -79,6 +79,8 @@ fn check_usage(command: &Command) -> Result<(), Failure> {
         "SBVR and DRL rules cannot be run together"
     } else if command.script.is_some() || command.trace {
         "--script and --trace are for DRL; an SBVR policy takes its cases from --facts"
+    } else if command.questions.any() || command.saving.any() {
+        "explanations and snapshots are for DRL; an SBVR policy judges each case alone"
     } else if command.facts.is_empty() {
         "give the cases to judge with --facts, as CSV or JSON; `verete check` only verifies"
     } else {

@@ -1,5 +1,7 @@
 //! `verete run`.
 
+mod questions;
+mod saving;
 mod transcript;
 
 use std::fs::File;
@@ -11,6 +13,9 @@ use verete::{Limit, Limits, RuleBase, RunError, Severity};
 
 use crate::console::{self, Exit, Failure, Outcome};
 use transcript::Transcript;
+
+/// The facts that scripts have named with `as`.
+type Names = std::collections::HashMap<String, verete::FactHandle>;
 
 /// Load and verify rules, insert facts, and fire.
 #[derive(clap::Args)]
@@ -41,6 +46,10 @@ pub struct Command {
     /// Do not run if a finding is this severe, or worse.
     #[arg(long, value_enum, value_name = "LEVEL", default_value_t = Deny::Never)]
     pub deny: Deny,
+    #[command(flatten)]
+    pub questions: questions::Questions,
+    #[command(flatten)]
+    pub saving: saving::Saving,
     #[command(flatten)]
     pub limits: LimitFlags,
 }
@@ -113,17 +122,24 @@ impl Command {
         if self.deny.severity().is_some_and(|denied| rules.report().worst() >= Some(denied)) {
             return Ok(Exit::Denied);
         }
-        let mut session = rules.session();
-        session.set_limits(self.limits.limits());
+        let (mut session, names) = self.saving.open(&rules, self.limits.limits())?;
+        self.questions.prepare(&mut session);
         let transcript = Transcript::attach(&mut session, self.format, self.trace);
         let mut player = Player::new(&mut session);
+        names.into_iter().for_each(|(name, fact)| player.name(name, fact));
         let played = self.play(&mut player, &rules);
         player.warnings().iter().for_each(|(warning, sources)| console::warn(std::slice::from_ref(warning), sources));
         let answers = player.answers().to_vec();
+        let names = player.names().take_while(|_| self.questions.any() || self.saving.any());
+        let names: Names = names.map(|(name, fact)| (name.to_owned(), fact)).collect();
+        let (replies, played) = match self.questions.ask(&rules, &session, &names) {
+            Ok(replies) => (replies, played.and_then(|()| self.saving.close(&rules, &mut session, &names))),
+            Err(failure) => (questions::Replies::default(), played.and(Err(failure))),
+        };
         // A run that the rules stopped still shows how far it got.
         let shown = match &played {
             Err(failure) if failure.exit() != Exit::Stopped => Ok(()),
-            _ => transcript.write(&rules, &session, &answers),
+            _ => transcript.write(&rules, &session, &answers, &replies),
         };
         // The process is about to end, and freeing these piece by piece would only delay that.
         std::mem::forget((rules, session));

@@ -7,6 +7,7 @@ use serde::Serialize;
 use verete::{Event, Record, Rows, RuleBase, Session};
 
 use super::Format;
+use super::questions::Replies;
 use crate::console::{self, Exit, Failure};
 
 /// What the session's hooks have gathered.
@@ -70,12 +71,23 @@ impl Transcript {
         self.gathered.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn write(&self, rules: &RuleBase, session: &Session, answers: &[(String, Rows)]) -> Result<(), Failure> {
+    pub fn write(
+        &self,
+        rules: &RuleBase,
+        session: &Session,
+        answers: &[(String, Rows)],
+        replies: &Replies,
+    ) -> Result<(), Failure> {
         let mut out = console::stdout();
         match self.format {
             Format::Count => writeln!(out, r#"{{"fired": {}, "facts": {}}}"#, session.firings(), session.fact_count())?,
-            Format::Json => self.write_json(&mut out, rules, session, answers)?,
+            Format::Json => self.write_json(&mut out, rules, session, answers, replies)?,
             Format::Text => self.write_text(&mut out, session, answers)?,
+        }
+        match self.format {
+            Format::Count => replies.write_text(&mut io::stderr())?,
+            Format::Json => {}
+            Format::Text => replies.write_text(&mut out)?,
         }
         Ok(out.flush()?)
     }
@@ -86,6 +98,7 @@ impl Transcript {
         rules: &RuleBase,
         session: &Session,
         answers: &[(String, Rows)],
+        replies: &Replies,
     ) -> Result<(), Failure> {
         #[derive(Serialize)]
         struct Answer<'a> {
@@ -98,6 +111,8 @@ impl Transcript {
             output: Vec<&'a str>,
             facts: Vec<Record>,
             queries: Vec<Answer<'a>>,
+            #[serde(flatten)]
+            replies: &'a Replies,
         }
         let (gathered, names) = (self.gathered(), rules.rule_names().collect::<Vec<_>>());
         let facts = session.facts().map(|(_, fact)| {
@@ -110,6 +125,7 @@ impl Transcript {
             output: gathered.output.lines().collect(),
             facts: facts.collect::<Result<_, _>>()?,
             queries: answers.iter().map(|(name, rows)| Answer { name, rows }).collect(),
+            replies,
         };
         serde_json::to_writer(&mut *out, &document).map_err(io::Error::from)?;
         Ok(writeln!(out)?)

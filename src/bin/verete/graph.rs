@@ -1,0 +1,65 @@
+//! `verete graph`.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use verete::RuleBase;
+
+use crate::console::{self, Exit, Failure, Outcome};
+
+/// Draw the network that rules compile to, with the nodes that they share.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  verete graph rules.drl -o network.svg
+  verete graph rules.drl --rule \"Gold customer\" --rule Coupon --format svg
+  verete graph rules.drl | dot -Tpdf > network.pdf")]
+pub struct Command {
+    /// DRL files.
+    #[arg(required = true)]
+    rules: Vec<PathBuf>,
+    /// Draw only this rule. May be given more than once.
+    #[arg(long, value_name = "NAME")]
+    rule: Vec<String>,
+    /// What to write. The default is SVG if the output's name ends in `.svg`, and otherwise DOT.
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Where to write it, in place of standard output.
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// For Graphviz, of any size.
+    Dot,
+    /// A finished picture, of up to 300 nodes.
+    Svg,
+}
+
+impl Command {
+    pub fn run(self) -> Outcome {
+        let sources = self.rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
+        let rules = RuleBase::builder().sources(sources).unverified().build();
+        let rules =
+            rules.map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;
+        let picture = match self.rule[..] {
+            [] => rules.picture(),
+            _ => rules.picture_of(self.rule.iter().map(String::as_str)).map_err(Failure::bad_input)?,
+        };
+        let ending = self.output.as_deref().and_then(|path| path.extension()?.to_str());
+        let text = match self.format.or_else(|| clap::ValueEnum::from_str(ending?, true).ok()) {
+            None | Some(Format::Dot) => picture.to_dot(),
+            Some(Format::Svg) => picture.to_svg().map_err(|error| {
+                Failure::new(Exit::Stopped, format_args!("{error}; pick rules with --rule, or write DOT for Graphviz"))
+            })?,
+        };
+        match &self.output {
+            Some(path) => console::write_file(path, text.as_bytes())?,
+            None => {
+                let mut out = console::stdout();
+                out.write_all(text.as_bytes()).and_then(|()| out.flush())?;
+            }
+        }
+        Ok(Exit::Done)
+    }
+}

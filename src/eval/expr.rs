@@ -73,7 +73,7 @@ impl Compiler<'_> {
                 Operand::code(move |machine| steps.iter().try_fold(Value::Null, |_, step| step.get(machine)))
             }
             ExprKind::New(ty, fields) => self.new_record(*ty, fields, span),
-            ExprKind::Library(builtin, arguments) => self.library_call(*builtin, arguments, &expr.ty, span),
+            ExprKind::Library(builtin, arguments) => self.library_call(**builtin, arguments, &expr.ty, span),
             ExprKind::Call(function, arguments) => self.function_call(function.0 as usize, arguments, span),
             ExprKind::Lambda(function, captured) => self.lambda(function.0, captured),
             ExprKind::Effect(effect, operands) => self.effect(*effect, operands.first(), span),

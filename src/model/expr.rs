@@ -53,7 +53,7 @@ pub(crate) enum ExprKind {
     Sequence(Vec<Expr>),
     /// A record with these fields, evaluated in this order, and defaults in the others.
     New(TypeId, Vec<(FieldId, Expr)>),
-    Library(Builtin, Vec<Expr>),
+    Library(Box<Builtin>, Vec<Expr>),
     Call(FunctionId, Vec<Expr>),
     /// A function with the values that it captures.
     Lambda(FunctionId, Vec<Expr>),
@@ -72,7 +72,7 @@ pub(crate) enum Literal {
     Float(u32),
     Double(u64),
     /// With its scale, since equal decimals of different scales print differently.
-    Decimal(Decimal, i64),
+    Decimal(Box<Decimal>, i64),
     String(Arc<str>),
     Date(Date),
     DateTime(DateTime),
@@ -82,7 +82,7 @@ pub(crate) enum Literal {
 impl Literal {
     pub(crate) fn decimal(number: bigdecimal::BigDecimal) -> Self {
         let scale = number.fractional_digit_count();
-        Self::Decimal(Decimal(number), scale)
+        Self::Decimal(Box::new(Decimal(number)), scale)
     }
 }
 

@@ -117,6 +117,9 @@ fn passing(all: &ValueSet, comparison: Comparison, literal: &Literal) -> Option<
         (Domain::DateTime, Literal::DateTime(time)) => Scalar::Rank(Scalar::rank_of((*time).into())?),
         (Domain::Primitive(Primitive::Boolean), Literal::Bool(value)) => Scalar::Rank((*value).into()),
         (Domain::Primitive(Primitive::Int | Primitive::Long), Literal::Int(value)) => Scalar::Rank((*value).into()),
+        (Domain::Primitive(Primitive::Double), Literal::Double(bits)) => {
+            Scalar::Rank(Scalar::rank_of(Value::Double(f64::from_bits(*bits)))?)
+        }
         (domain @ Domain::Primitive(_), _) => {
             let first = first_rank(domain, |value| order(value, literal).map(Ordering::is_ge))?;
             let after = first_rank(domain, |value| order(value, literal).map(Ordering::is_gt))?;

@@ -101,11 +101,12 @@ impl<T: Point> IntervalSet<T> {
             Bound::Excluded(point) => Self::below(point, Side::Above).complement(),
             Bound::Unbounded => Self::full(),
         };
-        match range.end_bound() {
-            Bound::Included(point) => from.intersection(&Self::below(point, Side::Above)),
-            Bound::Excluded(point) => from.intersection(&Self::below(point, Side::Below)),
-            Bound::Unbounded => from,
-        }
+        let to = match range.end_bound() {
+            Bound::Included(point) => Self::below(point, Side::Above),
+            Bound::Excluded(point) => Self::below(point, Side::Below),
+            Bound::Unbounded => return from,
+        };
+        if range.start_bound() == Bound::Unbounded { to } else { from.intersection(&to) }
     }
 
     /// The values below a cut.

@@ -62,7 +62,11 @@ impl Block {
             }
             Err(_) if set.is_empty() => return None,
             Err(_) if set.is_full() => {}
-            Err(place) => self.0.insert(place, (path.clone(), set.clone())),
+            Err(place) => {
+                // Blocks are short and many, so spare room would outweigh their sets.
+                self.0.reserve_exact(1);
+                self.0.insert(place, (path.clone(), set.clone()));
+            }
         }
         Some(self)
     }

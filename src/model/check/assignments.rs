@@ -106,7 +106,7 @@ impl<'s> Checker<'s> {
     fn store_element(&mut self, place: Expr, value: Expr, span: Span) -> Expr {
         if let ExprKind::Library(builtin, operands) = &place.kind
             && let [container, key] = &operands[..]
-            && library::index(&container.ty).is_some_and(|index| index.builtin == *builtin)
+            && library::index(&container.ty).is_some_and(|index| index.builtin == **builtin)
             && let Some(store) = library::store(&container.ty)
         {
             return self.apply(&store, Some(container.clone()), vec![key.clone(), value], span);

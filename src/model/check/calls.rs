@@ -256,7 +256,8 @@ impl<'s> Checker<'s> {
         for (place, value) in given.into_iter().enumerate() {
             arguments.push(self.coerce(value, parameter(overload, place)));
         }
-        let (call, returns) = (ExprKind::Library(overload.builtin, arguments), bounded(overload.returns.clone()));
+        let (call, returns) =
+            (ExprKind::Library(overload.builtin.into(), arguments), bounded(overload.returns.clone()));
         if overload.needs_cast {
             return Expr::new(ExprKind::Cast(Expr::new(call, Type::OBJECT, span).into()), returns, span);
         }

@@ -201,7 +201,7 @@ impl<'s> Checker<'s> {
             return self.enum_literal(*id, name, span);
         }
         let constant = library::constant(&self.program.schema, ty, name).filter(|found| !found.builtin.has_receiver)?;
-        Some(Expr::new(ExprKind::Library(constant.builtin, Vec::new()), constant.returns, span))
+        Some(Expr::new(ExprKind::Library(constant.builtin.into(), Vec::new()), constant.returns, span))
     }
 
     pub(super) fn enum_literal(&self, id: TypeId, name: &str, span: Span) -> Option<Expr> {

@@ -29,7 +29,8 @@ impl<'s> Checker<'s> {
             syntax.constraints.iter().for_each(|constraint| checker.constraint(constraint));
         });
         self.body.narrowings.clear();
-        let constraints = self.body.constraints.take().unwrap_or_default();
+        let mut constraints = self.body.constraints.take().unwrap_or_default();
+        constraints.shrink_to_fit();
         let watch = self.watch(&ty, &syntax.annotations);
         out.push(Condition::Pattern(Pattern { this, ty, constraints, source, watch, span }));
     }

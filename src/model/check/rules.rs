@@ -80,6 +80,8 @@ impl<'s> Checker<'s> {
         let written = self.read_part(syntax, Reader::action);
         let mut action = self.routine(&written.statements, Type::Void, syntax.action_span);
         self.complete_changes(&mut action);
+        action.shrink_to_fit();
+        self.body.variables.shrink_to_fit();
         for (name, _) in &written.named {
             self.unsupported(name.span, "a named action", "write a rule that `extends` this one for each action");
         }

@@ -96,7 +96,6 @@ pub(crate) struct Rule {
     pub(crate) span: Span,
     pub(crate) name_span: Span,
     pub(crate) condition_span: Span,
-    pub(crate) action_span: Span,
 }
 
 /// Metadata such as `@allow(overlap)`.

@@ -96,7 +96,6 @@ impl<'s> Checker<'s> {
             span: syntax.span,
             name_span: header.name.span,
             condition_span: syntax.condition_span,
-            action_span: syntax.action_span,
         });
     }
 

@@ -39,6 +39,8 @@ pub(in crate::runtime) struct Buckets {
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::runtime) struct Side {
     pub(in crate::runtime) first: Option<TupleId>,
+    /// How many there are, wrapping around. It only has to show when they are enough to be put in order.
+    pub(in crate::runtime) size: u16,
     /// For a node that counts, whether the bucket had a fact when these tuples were judged.
     pub(in crate::runtime) occupied: bool,
     /// Whether the bucket is among the node's `emptied`.
@@ -199,6 +201,7 @@ impl Graph {
         (tuple.list, tuple.place) = (link, Place::Bucket);
         tuple.set_note(Some(bucket));
         node.filed += 1;
+        side.size = side.size.wrapping_add(1);
         side
     }
 
@@ -209,6 +212,7 @@ impl Graph {
         let side = &mut node.sides[bucket.place()];
         link.mend(&mut side.first);
         node.filed -= 1;
+        side.size = side.size.wrapping_sub(1);
         node.ordered.remove(bucket, id);
         if let (None, Some(memory)) = (side.first, node.memory) {
             self.memories[memory].buckets.arena[bucket].sides -= 1;

@@ -30,6 +30,13 @@ pub(in crate::runtime) enum Role {
     RankedMatch,
 }
 
+impl Role {
+    /// Whether a tuple stays at the node for as long as it holds.
+    pub(in crate::runtime) fn keeps_tuples(self) -> bool {
+        !matches!(self, Self::Match | Self::RankedMatch)
+    }
+}
+
 pub(in crate::runtime) struct NodeState {
     pub(in crate::runtime) segment: SegmentRef,
     pub(in crate::runtime) role: Role,

@@ -175,6 +175,16 @@ impl Graph {
         self.stage(id);
     }
 
+    /// Passes a change on to all the children of a tuple, and returns how many there are.
+    pub(in crate::runtime) fn update_children(&mut self, id: TupleId) -> u64 {
+        let (mut next, mut count) = (self.tuples[id].first_child, 0);
+        while let Some(child) = next {
+            (next, count) = (self.tuples[child].siblings.next, count + 1);
+            self.update(child);
+        }
+        count
+    }
+
     /// Takes a tuple off the node's stage.
     #[inline(always)]
     pub(in crate::runtime) fn unstage(&mut self, node: NodeRef) -> Option<TupleId> {

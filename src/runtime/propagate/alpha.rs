@@ -110,6 +110,14 @@ impl Propagation<'_> {
         Ok(())
     }
 
+    /// Telling takes a walk through the bucket, so only about one in sixteen of the questions is looked into.
+    fn is_large(&mut self, memory: MemoryRef, bucket: BucketId) -> bool {
+        let large = self.network.tuning.order_from;
+        self.workspace.questions = self.workspace.questions.wrapping_add(0x9E37_79B9);
+        let is_due = self.workspace.questions <= u32::MAX / (large / 8).max(1);
+        is_due && self.graph.bucket_entries(memory, bucket).nth(large as usize).is_some()
+    }
+
     /// Keeps the entry's bucket in order, or puts it in order if it has grown large.
     fn order_entry(
         &mut self,
@@ -122,7 +130,7 @@ impl Propagation<'_> {
         let mut entries = smallvec::SmallVec::<[EntryId; 1]>::new();
         if self.graph.memories[memory].buckets.ordered.has(bucket) {
             entries.push(entry);
-        } else if self.graph.bucket_entries(memory, bucket).nth(self.network.tuning.order_from as usize).is_some() {
+        } else if self.is_large(memory, bucket) {
             entries.extend(self.graph.bucket_entries(memory, bucket));
         }
         for entry in entries {

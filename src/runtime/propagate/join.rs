@@ -12,12 +12,28 @@ use crate::value::Fault;
 
 impl Propagation<'_> {
     pub(super) fn join(&mut self, site: &Site, input: &Input) -> Result<(), Fault> {
+        let seen = self.graph.nodes[site.node].seen;
         let (memory, mut changed) = self.begin(site)?;
+        // Fired matches are freed, so before the end of a branch a tuple's children do not tell which facts it fits.
+        let children_stand = input.tests.is_empty()
+            && seen == self.graph.nodes[site.node].seen
+            && self.graph.nodes[site.next].role.keeps_tuples();
         while let Some(entry) = changed {
             self.join_fact(site, input, entry)?;
             changed = self.graph.newer(entry);
         }
-        self.each_staged(site, |this, tuple| this.join_tuple(site, input, memory, tuple))?;
+        self.each_staged(site, |this, tuple| {
+            let bucket = this.bucket_for(site, input, memory, tuple)?;
+            let state = &this.graph.tuples[tuple];
+            match bucket {
+                Some(bucket) if children_stand && state.first_child.is_some() && state.note() == Some(bucket) => {
+                    this.graph.join_side(tuple, memory, bucket);
+                    let updated = this.graph.update_children(tuple);
+                    this.account(updated)
+                }
+                _ => this.join_tuple(site, input, memory, tuple, bucket),
+            }
+        })?;
         self.graph.listen(site.node, memory);
         Ok(())
     }
@@ -61,7 +77,15 @@ impl Propagation<'_> {
         Ok(())
     }
 
-    fn join_tuple(&mut self, site: &Site, input: &Input, memory: MemoryRef, tuple: TupleId) -> Result<(), Fault> {
+    /// The tuple is in the slots.
+    fn join_tuple(
+        &mut self,
+        site: &Site,
+        input: &Input,
+        memory: MemoryRef,
+        tuple: TupleId,
+        bucket: Option<BucketId>,
+    ) -> Result<(), Fault> {
         if self.graph.tuples[tuple].first_child.is_some() {
             for child in self.graph.children(tuple) {
                 if let Source::Entry(entry) = self.graph.tuples[child].source() {
@@ -70,7 +94,7 @@ impl Propagation<'_> {
             }
             self.workspace.former.sort_unstable();
         }
-        if let Some(bucket) = self.bucket_for(site, input, memory, tuple)? {
+        if let Some(bucket) = bucket {
             let mut tried = 0;
             self.each_candidate(input, memory, bucket, |this, entry| {
                 tried += 1;
@@ -221,24 +245,21 @@ impl Propagation<'_> {
         bucket: BucketId,
         tuple: TupleId,
     ) -> Result<(), Fault> {
-        self.graph.join_side(tuple, memory, bucket);
+        let is_large = u32::from(self.graph.join_side(tuple, memory, bucket).size) > self.network.tuning.order_from;
         match &input.bounds {
-            Some(bounds)
-                if self.graph.nodes[site.node].filed > self.network.tuning.order_from
-                    || self.graph.nodes[site.node].ordered.has(bucket) =>
-            {
+            Some(bounds) if is_large || self.graph.nodes[site.node].ordered.has(bucket) => {
                 self.order_tuple(site, bounds, bucket, tuple)
             }
             _ => Ok(()),
         }
     }
 
-    /// Keeps the tuple's side in order, or puts it in order if it has grown large.
+    /// Keeps the tuple's side in order, or puts it in order.
     fn order_tuple(&mut self, site: &Site, bounds: &Bounds, bucket: BucketId, tuple: TupleId) -> Result<(), Fault> {
         let mut tuples = smallvec::SmallVec::<[TupleId; 1]>::new();
         if self.graph.nodes[site.node].ordered.has(bucket) {
             tuples.push(tuple);
-        } else if self.graph.side_tuples(site.node, bucket).nth(self.network.tuning.order_from as usize).is_some() {
+        } else {
             tuples.extend(self.graph.side_tuples(site.node, bucket));
         }
         for tuple in tuples {

@@ -48,6 +48,8 @@ pub(super) struct Workspace {
     pub(super) memory_limit: usize,
     /// A tuple whose values are in the slots. It is forgotten whenever a join starts work, or overwrites slot 0.
     in_slots: Option<TupleId>,
+    /// Steps by the golden ratio, so that sampling by it falls in with no rhythm of the facts.
+    questions: u32,
     patterns: Vec<PatternId>,
     tuples: Vec<TupleId>,
     /// The children that a tuple or an entry had, by their other origin. Those left unclaimed no longer hold.

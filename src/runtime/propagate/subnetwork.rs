@@ -15,17 +15,12 @@ use crate::value::{Fault, Value};
 impl Propagation<'_> {
     pub(super) fn open(&mut self, site: &Site, tuple: TupleId, starts: &[u32], close: u32) {
         let graph = &mut *self.graph;
-        let mut next = graph.tuples[tuple].first_child;
-        if next.is_none() {
+        if graph.update_children(tuple) == 0 {
             for &start in starts {
                 graph.create(site.sibling(start), Some(tuple), Source::Nothing);
             }
             let verdict = graph.create(site.sibling(close), Some(tuple), Source::Nothing);
             graph.tuples[tuple].set_note(Some(verdict));
-        }
-        while let Some(child) = next {
-            graph.update(child);
-            next = graph.tuples[child].siblings.next;
         }
     }
 

@@ -50,7 +50,8 @@ fn stages<'a>(questions: &mut Questions<'a>, branch: &[&'a Condition]) -> Vec<St
             for constraint in &pattern.constraints {
                 match constraint {
                     Constraint::Bind(_, value) => questions.expression(value),
-                    Constraint::Test(test) | Constraint::Unify { test, .. } => tests.push(test),
+                    Constraint::Test(test) => tests.push(test),
+                    Constraint::Unify { test, .. } => tests.push(test),
                 }
             }
         } else if let Condition::Eval(test) = condition {
@@ -219,8 +220,10 @@ impl Search<'_> {
                 Constraint::Bind(variable, value) => {
                     bindings[variable.index()] = self.trial.value(value, bindings).unwrap_or(value.ty.zero());
                 }
-                Constraint::Test(test) | Constraint::Unify { test, .. } => {
-                    failed.extend((self.trial.value(test, bindings) != Ok(Value::Bool(true))).then_some(test));
+                Constraint::Test(_) | Constraint::Unify { .. } => {
+                    failed.extend(
+                        constraint.test().filter(|test| self.trial.value(test, bindings) != Ok(Value::Bool(true))),
+                    );
                 }
             }
         }

@@ -194,7 +194,18 @@ pub(crate) enum Constraint {
     Bind(VarId, Expr),
     /// A query's parameter in a positional argument or before `:=`. Only the caller knows whether it has a value: if
     /// it has none it is bound to `value`, and otherwise `test` must hold.
-    Unify { parameter: VarId, value: Expr, test: Expr },
+    Unify { parameter: VarId, value: Expr, test: Box<Expr> },
+}
+
+impl Constraint {
+    /// What must hold, if every variable has a value.
+    pub(crate) fn test(&self) -> Option<&Expr> {
+        match self {
+            Self::Test(test) => Some(test),
+            Self::Unify { test, .. } => Some(test),
+            Self::Bind(..) => None,
+        }
+    }
 }
 
 /// How `@watch` changes the fields that a pattern listens to.

@@ -229,18 +229,16 @@ impl<'a> Builder<'a> {
         let fact_slot =
             |element: &Element| if let Element::Fact(matcher) = element { Some(matcher.slot) } else { None };
         let [action_variables, salience_variables] = variables;
-        let is_ranked = matches!(attributes.salience, Salience::Computed(_));
-        let retracts_at_once = is_ranked || (logical && matches!(branch.elements[..], [Element::Fact(_)]));
-        let eager = retracts_at_once
-            || attributes.lock_on_active
+        let eager = attributes.lock_on_active
             || attributes.auto_focus
-            || attributes.activation_group.is_some();
+            || attributes.activation_group.is_some()
+            || matches!(attributes.salience, Salience::Computed(_))
+            || (logical && matches!(branch.elements[..], [Element::Fact(_)]));
         self.branches.push(BranchPlan {
             rule,
             leaf,
             required: stem.required.iter().map(|&(memory, _)| memory).collect(),
             eager,
-            retracts_at_once,
             action_variables,
             salience_variables,
             fact_slots: branch.elements.iter().filter_map(fact_slot).collect(),

@@ -208,11 +208,9 @@ pub(crate) struct BranchPlan {
     /// The memories without a fact in each of which it has no match. It watches the first.
     pub(crate) required: Box<[MemoryId]>,
     /// Whether it is brought up to date after every change, rather than when the agenda reaches it. Netted changes
-    /// forget when they were made, and some attributes need to know.
+    /// forget when they were made, and some attributes need to know. As in Drools, the logical facts of an eager branch
+    /// go with their match, and those of any other stay until the agenda reaches it.
     pub(crate) eager: bool,
-    /// Whether its logical facts go with their match. As in Drools, that is so for a single pattern; those of a join
-    /// stay until the agenda reaches the branch.
-    pub(crate) retracts_at_once: bool,
     pub(crate) action_variables: Variables,
     pub(crate) salience_variables: Variables,
     /// The slots that hold the match's facts.

@@ -151,7 +151,7 @@ impl State {
         if self.history.is_some() {
             self.note_change(key, None);
         }
-        self.tell(key, |fact| Event::Inserted(fact));
+        self.tell(key, Event::Inserted);
     }
 
     #[inline]
@@ -160,17 +160,17 @@ impl State {
             self.note_change(key, Some(&fields));
         }
         self.facts.modify(&self.machine.heap, key, fields);
-        self.tell(key, |fact| Event::Modified(fact));
+        self.tell(key, Event::Modified);
     }
 
     #[inline]
     pub(super) fn delete(&mut self, key: FactKey) {
-        self.tell(key, |fact| Event::Deleted(fact));
+        self.tell(key, Event::Deleted);
         self.facts.delete(&mut self.machine.heap, key);
     }
 
     #[inline(always)]
-    pub(super) fn tell(&mut self, key: FactKey, event: fn(FactView<'_>) -> Event<'_>) {
+    pub(super) fn tell<'a>(&'a mut self, key: FactKey, event: fn(FactView<'a>) -> Event<'a>) {
         if let Some(listener) = &mut self.listener
             && let Some(fact) = self.facts.table.get(key)
         {

@@ -35,6 +35,7 @@ pub enum Stop {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Refraction {
     On,
+    #[cfg(feature = "net")]
     Off,
 }
 

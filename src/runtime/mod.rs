@@ -9,6 +9,8 @@
 //! This module knows nothing of syntax or of the verifier.
 
 mod arena;
+#[cfg(feature = "net")]
+mod choosing;
 mod engine;
 mod error;
 mod event;

@@ -20,7 +20,7 @@ mod tests;
 mod token;
 
 lalrpop_util::lalrpop_mod!(
-    #[allow(clippy::all, unused, reason = "generated code")]
+    #[allow(clippy::all, clippy::allow_attributes_without_reason, unused, reason = "generated code")]
     drl
 );
 

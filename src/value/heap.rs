@@ -125,6 +125,7 @@ impl Heap {
             return id;
         }
         let id = RecordId::after(self.cells.len());
+        super::make_room(&mut self.cells, 1 + fields.len());
         self.cells.push(header);
         self.cells.extend(fields);
         id
@@ -223,7 +224,7 @@ impl Heap {
         Ok(())
     }
 
-    /// Whether the heap has doubled since the last collection.
+    /// Whether the heap has at least doubled since the last collection.
     #[inline]
     pub(crate) fn wants_collection(&self) -> bool {
         self.bytes() >= self.collect_at
@@ -243,10 +244,13 @@ impl Heap {
                 self.mark(value, &mut marks, &mut reached);
             }
         }
+        let before = self.bytes();
         self.strings.sweep(&marks.strings);
         self.bytes = self.sweep_records(&marks.cells) + self.sweep_objects(&marks.objects);
+        // A heap with next to no garbage is still being filled, and is not worth another look so soon.
+        let growth = if self.bytes() > before - before / 16 { 3 * self.bytes() } else { self.bytes() };
         let headroom = self.limit.saturating_sub(self.bytes()) / 2;
-        self.collect_at = self.bytes() + self.bytes().min(headroom).max(Self::FIRST_COLLECTION);
+        self.collect_at = self.bytes() + growth.min(headroom).max(Self::FIRST_COLLECTION);
     }
 
     fn mark(&self, value: Value, marks: &mut Marks, reached: &mut Vec<Value>) {

@@ -163,7 +163,8 @@ fn memories() -> Vec<Vec<Fact>> {
     for size in 0..4 {
         let shorter: Vec<_> = memories.iter().filter(|memory| memory.len() == size).cloned().collect();
         let longer = |memory: Vec<Fact>| {
-            facts().filter_map(move |fact| (memory.last() <= Some(&fact)).then(|| [&memory[..], &[fact]].concat()))
+            let last = memory.last().copied();
+            facts().filter(move |&fact| last <= Some(fact)).map(move |fact| [&memory[..], &[fact]].concat())
         };
         memories.extend(shorter.into_iter().flat_map(longer));
     }

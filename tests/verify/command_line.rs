@@ -82,6 +82,7 @@ fn allow_sets_findings_aside_and_a_misspelt_kind_is_told() {
 #[test]
 fn a_baseline_outlasts_moved_rules_and_lets_new_findings_through() {
     let folder = Folder::with(&[TYPES, OLD, MIDDLE].concat());
+    assert_eq!(folder.run("check rules.drl --write-baseline rules.drl").0, 2);
     assert_eq!(folder.run("check rules.drl --write-baseline known.json --deny note").0, 0);
     folder.write("rules.drl", &[TYPES, "\n\n", MIDDLE, OLD].concat());
     assert_eq!(folder.run("check rules.drl --baseline known.json --deny note").0, 0);

@@ -105,5 +105,5 @@ pub fn write_file(path: &Path, contents: &[u8]) -> Result<(), Failure> {
         file.write_all(contents)?;
         file.persist(path).map(drop).map_err(|failure| failure.error)
     };
-    write().map_err(|error| Failure::new(Exit::Stopped, format_args!("cannot write {}: {error}", path.display())))
+    write().map_err(|error| Failure::bad_input(format_args!("cannot write {}: {error}", path.display())))
 }

@@ -74,7 +74,8 @@ impl<'s> Checker<'s> {
             let mut tests = Vec::new();
             for constraint in std::mem::take(&mut pattern.constraints) {
                 match constraint {
-                    Constraint::Test(test) | Constraint::Unify { test, .. } => tests.push(test),
+                    Constraint::Test(test) => tests.push(test),
+                    Constraint::Unify { test, .. } => tests.push(*test),
                     Constraint::Bind(..) => pattern.constraints.push(constraint),
                 }
             }

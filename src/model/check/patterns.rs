@@ -145,7 +145,7 @@ impl<'s> Checker<'s> {
         }
         let test = self.compare(Comparison::Eq, value.clone(), earlier, span);
         let value = if test.ty == Type::Error { invalid(span) } else { self.cast(value, ty, span) };
-        self.constrain(Constraint::Unify { parameter: variable, value, test });
+        self.constrain(Constraint::Unify { parameter: variable, value, test: test.into() });
     }
 
     /// A binding within a constraint, which stands for the value that it binds.

@@ -44,7 +44,8 @@ fn constraints(text: &str) -> String {
     let Condition::And(conditions) = &program.rules[0].condition else { panic!("a rule is a conjunction") };
     let [Condition::Pattern(pattern)] = &conditions[..] else { panic!("{conditions:?}") };
     let spell = |constraint: &Constraint| match constraint {
-        Constraint::Test(test) | Constraint::Unify { test, .. } => shape(&program, test),
+        Constraint::Test(test) => shape(&program, test),
+        Constraint::Unify { test, .. } => shape(&program, test),
         Constraint::Bind(variable, value) => format!("v{} = {}", variable.0, shape(&program, value)),
     };
     pattern.constraints.iter().map(spell).collect::<Vec<_>>().join("; ")

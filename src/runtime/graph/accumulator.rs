@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bigdecimal::{BigDecimal, RoundingMode};
 use smallvec::SmallVec;
 
+use super::greatest::Greatest;
 use super::{Row, RowId};
 use crate::model::AggregateKind;
 use crate::sets::{Scalar, double_rank};
@@ -30,6 +31,12 @@ enum Total {
     Extreme {
         values: BTreeMap<(Magnitude, u64), Value>,
         greatest: bool,
+    },
+    /// The same for whole numbers. For `min` they are kept complemented.
+    WholeExtreme {
+        numbers: Greatest,
+        greatest: bool,
+        is_long: bool,
     },
     Collect {
         values: BTreeMap<u64, Value>,
@@ -96,6 +103,10 @@ impl Group {
                     *terms += sign;
                     sum.apply(heap, value, sign)?;
                 }
+                Total::WholeExtreme { numbers, greatest, .. } => {
+                    let number = value.whole().map_or(0, |number| if *greatest { number } else { !number });
+                    if adding { numbers.insert(number) } else { numbers.remove(number) }
+                }
                 Total::Extreme { values, .. } if adding => {
                     _ = values.insert((magnitude(heap, value), row.order), value)
                 }
@@ -116,6 +127,13 @@ impl Group {
                 Total::Extreme { values, greatest } => {
                     let end = if *greatest { values.last_key_value() } else { values.first_key_value() };
                     end.map_or(Value::Null, |(_, &value)| value)
+                }
+                Total::WholeExtreme { numbers, greatest, is_long } => {
+                    let number = numbers.get().map(|number| if *greatest { number } else { !number });
+                    number.map_or(
+                        Value::Null,
+                        |number| if *is_long { Value::Long(number) } else { Value::Int(number as i32) },
+                    )
                 }
                 Total::Collect { values, distinct } => {
                     copied += values.len() as u64;
@@ -140,6 +158,12 @@ impl Total {
             AggregateKind::Count => Self::Count(0),
             AggregateKind::Sum | AggregateKind::Average => {
                 Self::Sum { sum, terms: 0, average: kind == AggregateKind::Average }
+            }
+            AggregateKind::Min | AggregateKind::Max
+                if matches!(input.primitive(), Some(Primitive::Int | Primitive::Long)) =>
+            {
+                let is_long = input.primitive() == Some(Primitive::Long);
+                Self::WholeExtreme { numbers: Greatest::default(), greatest: kind == AggregateKind::Max, is_long }
             }
             AggregateKind::Min | AggregateKind::Max => {
                 Self::Extreme { values: BTreeMap::new(), greatest: kind == AggregateKind::Max }

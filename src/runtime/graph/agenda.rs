@@ -27,8 +27,7 @@ pub(in crate::runtime) struct Seat {
     pub(in crate::runtime) branch: BranchId,
     group: GroupId,
     rank: Rank,
-    eager: bool,
-    pub(super) retracts_at_once: bool,
+    pub(super) eager: bool,
     /// Whether each match has a rank of its own.
     pub(in crate::runtime) ranked: bool,
     queued: bool,
@@ -44,7 +43,6 @@ impl Seat {
             group: rule.group,
             rank: Rank::new(rule.salience, branch),
             eager: network[branch].eager,
-            retracts_at_once: network[branch].retracts_at_once,
             ranked: rule.computed_salience.is_some(),
             queued: false,
             contending: false,
@@ -136,6 +134,7 @@ impl Agenda {
         }
     }
 
+    #[cfg(feature = "net")]
     pub(in crate::runtime) fn best_branch(&self, group: GroupId) -> Option<SegmentRef> {
         self.queues.get(group.0 as usize)?.branches.peek().map(|&Reverse((_, leaf))| leaf)
     }

@@ -190,7 +190,7 @@ impl Graph {
     pub(in crate::runtime) fn park_support(&mut self, leaf: SegmentRef, fact: FactKey) {
         let segment = &mut self.segments[leaf];
         match &mut segment.seat {
-            Some(seat) if !seat.retracts_at_once => {
+            Some(seat) if !seat.eager => {
                 segment.lost.push(fact);
                 self.agenda.enqueue(seat, leaf);
             }

@@ -20,7 +20,6 @@ struct Branch<'a> {
     listening: HashMap<Span, FieldMask>,
     action: Block,
     eager: bool,
-    retracts_at_once: bool,
     /// What its dead matches support, until the agenda reaches it.
     lost: Vec<Value>,
     seen: HashMap<Identity, Match>,
@@ -65,7 +64,7 @@ impl<'a> Naive<'a> {
             {
                 let mut listening = HashMap::new();
                 matcher::listening(&compiled.elements, &mut listening);
-                let (action, (eager, retracts_at_once)) = (compiler.block(&rule.action), eagerness(rule, &conditions));
+                let (action, eager) = (compiler.block(&rule.action), is_eager(rule, &conditions));
                 let (seen, waiting, supports, lost) = Default::default();
                 branches.push(Branch {
                     index,
@@ -74,7 +73,6 @@ impl<'a> Naive<'a> {
                     listening,
                     action,
                     eager,
-                    retracts_at_once,
                     lost,
                     seen,
                     waiting,
@@ -288,20 +286,23 @@ impl<'a> Naive<'a> {
         branch.seen = found.into_iter().map(|now| (now.identity.clone(), now)).collect();
         branch.waiting.retain(|waiting| branch.seen.contains_key(&waiting.0));
         for (_, facts) in branch.supports.extract_if(|identity, _| !branch.seen.contains_key(identity)) {
-            branch.lost.extend(facts.into_iter().filter(|_| !branch.retracts_at_once));
+            branch.lost.extend(facts.into_iter().filter(|_| !branch.eager));
         }
         queued
     }
 }
 
-/// Whether a branch is reached after every change, and whether its logical facts then go at once.
-fn eagerness(rule: &Rule, conditions: &[&Condition]) -> (bool, bool) {
+/// Whether a branch is reached after every change.
+fn is_eager(rule: &Rule, conditions: &[&Condition]) -> bool {
     let (attributes, mut logical) = (&rule.attributes, false);
     for statement in &rule.action {
         statement.walk_exprs(&mut |expr| logical |= matches!(expr.kind, ExprKind::Effect(Effect::InsertLogical, _)));
     }
     let is_single =
         matches!(conditions, [Condition::Pattern(pattern)] if matches!(pattern.source, PatternSource::WorkingMemory));
-    let at_once = (logical && is_single) || matches!(attributes.salience, Salience::Computed(_));
-    (at_once || attributes.lock_on_active || attributes.auto_focus || attributes.activation_group.is_some(), at_once)
+    (logical && is_single)
+        || attributes.lock_on_active
+        || attributes.auto_focus
+        || attributes.activation_group.is_some()
+        || matches!(attributes.salience, Salience::Computed(_))
 }

@@ -86,10 +86,13 @@ impl Propagation<'_> {
         let graph = &mut *self.graph;
         let (stamps, batch) = (&mut self.workspace.stamps, &mut self.workspace.batch);
         stamps.clear();
+        // What all the tuples have in common cannot tell them apart.
+        let parent = graph.staged(node).next().and_then(|first| graph.tuples[first].parent);
+        let common = parent.filter(|_| graph.staged(node).all(|tuple| graph.tuples[tuple].parent == parent));
         for tuple in graph.staged(node) {
             let start = stamps.len();
             let mut next = Some(tuple);
-            while let Some(ancestor) = next.map(|id| &graph.tuples[id]) {
+            while let Some(ancestor) = next.filter(|_| next != common).map(|id| &graph.tuples[id]) {
                 next = ancestor.parent;
                 match ancestor.source() {
                     Source::Nothing => {}

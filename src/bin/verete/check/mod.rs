@@ -102,6 +102,14 @@ fn print(text: &str, exit: Exit) -> Outcome {
 
 impl Check {
     fn run(self) -> Outcome {
+        // `--write-baseline rules.drl more.drl` is an easy slip, and must not cost the rules.
+        if let Some(path) =
+            self.write_baseline.as_deref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0))
+        {
+            let refusal =
+                |_| Failure::bad_input(format_args!("{} is no baseline, so it is not replaced", path.display()));
+            read_baseline(path).map_err(refusal)?;
+        }
         let mut baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
         let mut report = self.verify(&self.options())?;
         if let Some(folder) = &self.emit_smt {
@@ -168,7 +176,7 @@ impl Check {
         let mut report = rules.report().clone();
         if !self.policies.is_empty() {
             let house = HouseRules::read(read_all(&self.policies)?).map_err(refused)?;
-            report = house.check(&rules, report, options).map_err(|error| Failure::new(Exit::Stopped, error))?;
+            report = house.check(&rules, report, options).map_err(|error| Failure::bad_input(error))?;
         }
         // The process is about to end, and freeing a large rule base piece by piece takes a while.
         std::mem::forget(rules);
@@ -188,6 +196,6 @@ fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
 
 fn write_queries(folder: &Path, report: &Report) -> Result<(), Failure> {
     std::fs::create_dir_all(folder)
-        .map_err(|error| Failure::new(Exit::Stopped, format_args!("cannot make {}: {error}", folder.display())))?;
+        .map_err(|error| Failure::bad_input(format_args!("cannot make {}: {error}", folder.display())))?;
     report.queries().iter().try_for_each(|query| console::write_file(&folder.join(&query.name), query.text.as_bytes()))
 }

@@ -47,6 +47,8 @@ mod model;
 pub mod net;
 mod network;
 mod pattern;
+#[cfg(feature = "net")]
+mod picture;
 #[cfg(feature = "report")]
 pub mod report;
 mod runtime;
@@ -55,7 +57,6 @@ pub mod sbvr;
 #[cfg(feature = "json")]
 pub mod script;
 pub mod sets;
-mod snapshot;
 mod solve;
 mod syntax;
 mod value;
@@ -66,8 +67,8 @@ pub use api::trace;
 pub use api::{Arguments, Builder, Canceller, FactHandle, LiveRules, LoadError, Rows, RuleBase, Session};
 pub use diag::{Diagnostic, Label, Position, Severity, Source, SourceId, Sources, Span};
 pub use host::{Fallible, HostFunction, Spelling, fallible};
+pub use runtime::snapshot::format::{Snapshot, SnapshotError};
 pub use runtime::{Event, FactView, Failure, Firing, Limits, Outcome, RuleCost, RunError, Stop};
-pub use snapshot::{Snapshot, SnapshotError};
 pub use value::{Data, Date, DateTime, Decimal, Limit, Record, SpellingError};
 
 #[cfg(doctest)]

@@ -57,7 +57,7 @@ impl Session {
 #[cfg(feature = "net")]
 impl super::RuleBase {
     /// The network as a picture, in which a node that several rules share stands once.
-    pub fn picture(&self) -> crate::net::Picture {
+    pub fn picture(&self) -> crate::picture::Picture {
         crate::explain::picture(self.network(), 0..self.rule_names().len())
     }
 
@@ -65,7 +65,10 @@ impl super::RuleBase {
     ///
     /// # Errors
     /// If there is no rule of one of the names.
-    pub fn picture_of<'a>(&self, rules: impl IntoIterator<Item = &'a str>) -> Result<crate::net::Picture, RunError> {
+    pub fn picture_of<'a>(
+        &self,
+        rules: impl IntoIterator<Item = &'a str>,
+    ) -> Result<crate::picture::Picture, RunError> {
         let places = rules.into_iter().map(|rule| rule_place(self.network(), rule));
         let places: std::collections::BTreeSet<_> = places.collect::<Result<_, _>>()?;
         Ok(crate::explain::picture(self.network(), places.into_iter()))

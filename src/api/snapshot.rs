@@ -1,8 +1,8 @@
 //! Saving a session, and taking it up again.
 
 use super::{FactHandle, RuleBase, Session};
+use crate::runtime::snapshot::format::{Snapshot, SnapshotError};
 use crate::runtime::{Limits, RunError};
-use crate::snapshot::{Snapshot, SnapshotError};
 
 impl Session {
     /// Saves the facts, the globals, the focus, the matches that wait and the support of logical facts. The limits, the

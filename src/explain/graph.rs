@@ -6,9 +6,9 @@ use hashbrown::HashMap;
 
 use super::quote;
 use crate::model::Expr;
-use crate::net::{Line, Picture, Shape};
 use crate::network::{BranchId, Network, SegmentId};
 use crate::pattern::{Element, Matcher, PatternId};
+use crate::picture::{Line, Picture, Shape};
 
 const PATTERN: &str = "#ffffff";
 const STEP: &str = "#d6e6f7";

@@ -10,8 +10,8 @@ use foldhash::HashMap;
 use crate::library::Context;
 use crate::model::{Condition, Expr, Function, Program, Query, Rule, Statement, VarId};
 use crate::network::Network;
+use crate::runtime::snapshot::format::{Capture, Rebuilt};
 use crate::runtime::{Engine, RunError};
-use crate::snapshot::{Capture, Rebuilt};
 use crate::value::{Heap, Object, Value};
 
 /// A value for each variable of the rule. Those that are not bound yet are null.

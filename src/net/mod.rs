@@ -39,10 +39,9 @@ mod simulation;
 mod trail;
 mod unfold;
 
+pub use crate::picture::{Picture, TooLarge};
 pub use builder::{BuildError, Builder};
 pub use check::{Check, PropertyResult, Report, Verdict};
-pub(crate) use export::{Line, Shape};
-pub use export::{Picture, TooLarge};
 pub use model::{ArcKind, Marking, Net, Place, Quoted, Transition};
 pub use read::{InputError, Loaded, Notation};
 pub use rules::Rules;

@@ -5,9 +5,9 @@
 
 use std::collections::VecDeque;
 
-use super::export::{Line, Picture, Shape, TooLarge};
 use super::model::{Link, UNLIMITED};
 use super::{Net, Trail};
+use crate::picture::{Line, Picture, Shape, TooLarge};
 
 /// Each event keeps the set of its causes, so the size is quadratic.
 const MOST_EVENTS: usize = 5_000;

@@ -2,8 +2,6 @@
 
 use std::ops::{Index, IndexMut};
 
-use crate::value::make_room;
-
 /// An index that is never zero, so that an optional one takes 32 bits too.
 pub(super) trait Id: Copy + Eq {
     fn at(place: usize) -> Self;
@@ -52,7 +50,6 @@ impl<I: Id, T> Arena<I, T> {
                 id
             }
             None => {
-                make_room(&mut self.items, 1);
                 self.items.push(item);
                 I::at(self.items.len() - 1)
             }

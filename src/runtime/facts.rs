@@ -131,9 +131,6 @@ impl Facts {
     #[inline]
     fn add(&mut self, heap: &mut Heap, record: RecordId) -> FactKey {
         let born = self.tick();
-        if self.table.len() == self.table.capacity() {
-            self.table.reserve(value::stride::<Fact>(self.table.len()));
-        }
         let key = self.table.insert(Fact { record, first_entry: None, born, changed: born });
         heap.set_fact(record, Some(key));
         if heap.type_of(record) == TypeId::WRAPPER {

@@ -27,7 +27,7 @@ mod probe;
 mod profile;
 mod propagate;
 mod settling;
-mod snapshot;
+pub(crate) mod snapshot;
 
 pub(crate) use engine::Engine;
 pub use error::{Failure, RunError};

@@ -125,7 +125,6 @@ impl Heap {
             return id;
         }
         let id = RecordId::after(self.cells.len());
-        super::make_room(&mut self.cells, 1 + fields.len());
         self.cells.push(header);
         self.cells.extend(fields);
         id

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 /// A module may use only those in the rows before its own.
 const LAYERS: &[&[&str]] = &[
-    &["diag", "solve"],
+    &["diag", "picture", "solve"],
     &["value"],
     &["library", "sets", "syntax"],
     &["model"],
@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["eval"],
     &["network"],
     &["runtime"],
-    &["verify", "host", "explain", "snapshot"],
+    &["verify", "host", "explain"],
     &["api"],
     &["algebra", "house", "net", "report", "sbvr", "script"],
     &["editor"],

@@ -14,11 +14,6 @@ use clap::{Parser, Subcommand};
 
 use console::{Exit, Outcome};
 
-/// Loading makes many small allocations and matching a few huge ones. This is quicker at the first, and asks for huge
-/// pages for the second.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// A production-rule engine for DRL that verifies rules as they load.
 #[derive(Parser)]
 #[command(version)]

@@ -3,10 +3,6 @@
 mod clips;
 mod picture;
 mod pnml;
-mod svg;
-
-pub(crate) use picture::{Line, Shape};
-pub use picture::{Picture, TooLarge};
 
 use std::fmt;
 
@@ -29,18 +25,4 @@ impl Net {
     pub fn to_pnml(&self) -> String {
         fmt::from_fn(|f| pnml::write(f, self)).to_string()
     }
-}
-
-/// Text for XML content or a quoted attribute. A character that XML cannot hold becomes U+FFFD.
-fn xml_text(text: &str) -> impl fmt::Display {
-    fmt::from_fn(move |f| {
-        text.chars().try_for_each(|character| match character {
-            '<' => f.write_str("&lt;"),
-            '>' => f.write_str("&gt;"),
-            '&' => f.write_str("&amp;"),
-            '"' | '\t' | '\n' | '\r' => write!(f, "&#{};", u32::from(character)),
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => f.write_str("\u{fffd}"),
-            _ => write!(f, "{character}"),
-        })
-    })
 }

@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use foldhash::HashSet;
 
-use super::xml_text;
 use crate::net::{ArcKind, Net};
+use crate::picture::xml_text;
 
 const GRAMMAR: &str = "http://www.pnml.org/version-2009/grammar";
 

@@ -32,17 +32,6 @@ pub(super) fn hash(marking: &[u64]) -> u64 {
     fold(marking.iter().fold(ODD, |hash, &word| fold(hash ^ word)))
 }
 
-/// Makes room for `more` items. Once a search is past being tiny, its arrays take plenty of address space at one go:
-/// that costs nothing until it is written, whereas an allocator may keep each smaller copy resident.
-#[inline(always)]
-pub(super) fn grow_in_place<T>(items: &mut Vec<T>, more: usize) {
-    const TINY: usize = 64 << 10;
-    const PLENTY: usize = 256 << 20;
-    if items.capacity() - items.len() < more && (items.len() + more) * size_of::<T>() > TINY {
-        items.reserve(more.max(PLENTY / size_of::<T>()));
-    }
-}
-
 impl Store {
     pub fn new(words: usize) -> Self {
         Self { words, arena: Vec::new(), slots: vec![0; 64], len: 0 }
@@ -104,7 +93,6 @@ impl Store {
     /// Adds a marking in the slot that `find` gave. Room must have been reserved before that.
     #[inline(always)]
     pub fn add(&mut self, marking: &[u64], hash: u64, position: usize) -> State {
-        grow_in_place(&mut self.arena, marking.len());
         self.arena.extend_from_slice(marking);
         self.len += 1;
         self.slots[position] = self.tag(hash) | self.len as u32;
@@ -134,7 +122,6 @@ impl Store {
     fn index(&mut self, slots: usize) {
         const BATCH: usize = 64;
         self.slots.clear();
-        grow_in_place(&mut self.slots, slots);
         self.slots.resize(slots, 0);
         let mut hashes = Vec::with_capacity(BATCH);
         for first in (0..self.len).step_by(BATCH) {

@@ -12,7 +12,6 @@ use hashbrown::hash_table::Entry as Slot;
 use super::ordered::Ordered;
 use super::{BucketId, EntryId, Graph, MemoryRef, NodeRef, Place, TupleId};
 use crate::runtime::arena::{Arena, Id, Link};
-use crate::value::make_room;
 
 #[derive(Debug)]
 struct Bucket {
@@ -191,9 +190,7 @@ impl Graph {
     pub(in crate::runtime) fn join_side(&mut self, id: TupleId, memory: MemoryRef, bucket: BucketId) -> &mut Side {
         let node = &mut self.nodes[self.tuples[id].node];
         if node.sides.len() <= bucket.place() {
-            let more = (bucket.place() + 1 - node.sides.len()).max(node.sides.len() / 8);
-            make_room(&mut node.sides, more);
-            node.sides.resize(node.sides.len() + more, Side::default());
+            node.sides.resize((bucket.place() + 1).max(node.sides.len() + node.sides.len() / 8), Side::default());
         }
         let side = &mut node.sides[bucket.place()];
         if side.first.is_none() {

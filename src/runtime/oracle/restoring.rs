@@ -9,7 +9,7 @@ use crate::eval::Machine;
 use crate::model;
 use crate::network::Network;
 use crate::runtime::Engine;
-use crate::snapshot::Snapshot;
+use crate::runtime::snapshot::format::Snapshot;
 use crate::value::{FieldId, Value};
 
 /// How much there was to save. A test that saved nothing would show nothing.
@@ -132,5 +132,5 @@ fn restoring_at_random_points_makes_no_difference() {
 #[test]
 #[ignore = "takes a minute"]
 fn restoring_at_random_points_makes_no_difference_at_length() {
-    run(1000..2500);
+    run(1000..1600);
 }

@@ -3,6 +3,7 @@
 //! No tuple is saved. Restoring inserts the facts again at their old times and lets every rule match them. That makes
 //! every match wait; then all but those that did wait are taken off the agenda, as if they had fired.
 
+pub(crate) mod format;
 mod restore;
 mod save;
 
@@ -11,7 +12,7 @@ use super::engine::State;
 use super::graph::{Source, TupleId};
 use crate::network::{BranchId, Network};
 use crate::pattern::Element;
-use crate::snapshot::Part;
+use crate::runtime::snapshot::format::Part;
 use crate::value::Value;
 
 impl State {

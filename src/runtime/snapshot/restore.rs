@@ -9,8 +9,8 @@ use crate::network::{BranchId, GroupId, Network};
 use crate::pattern::FieldMask;
 use crate::runtime::engine::State;
 use crate::runtime::graph::{SegmentRef, Supported, TupleId};
+use crate::runtime::snapshot::format::{Rebuilt, SavedMatch, SavedRule, Snapshot, SnapshotError, address};
 use crate::runtime::{Engine, RunError};
-use crate::snapshot::{Rebuilt, SavedMatch, SavedRule, Snapshot, SnapshotError, address};
 use crate::value::{FactKey, Value};
 
 /// A logical fact, and how many restored matches support it.

@@ -8,7 +8,9 @@ use crate::runtime::Engine;
 use crate::runtime::engine::State;
 use crate::runtime::facts::Fact;
 use crate::runtime::graph::{Stamp, SupportId, TupleId};
-use crate::snapshot::{Capture, SavedBranch, SavedChange, SavedFact, SavedMatch, SavedRule, Snapshot, SnapshotError};
+use crate::runtime::snapshot::format::{
+    Capture, SavedBranch, SavedChange, SavedFact, SavedMatch, SavedRule, Snapshot, SnapshotError,
+};
 use crate::value::{self, FactKey, TypeId, Value};
 
 impl Engine {

@@ -176,7 +176,7 @@ impl Check {
         let mut report = rules.report().clone();
         if !self.policies.is_empty() {
             let house = HouseRules::read(read_all(&self.policies)?).map_err(refused)?;
-            report = house.check(&rules, report, options).map_err(|error| Failure::bad_input(error))?;
+            report = house.check(&rules, report, options).map_err(|error| Failure::new(Exit::Stopped, error))?;
         }
         // The process is about to end, and freeing a large rule base piece by piece takes a while.
         std::mem::forget(rules);

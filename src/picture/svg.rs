@@ -11,8 +11,7 @@ use layout::core::style::StyleAttr;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
 
-use super::picture::{Edge, INK, Line, Picture, Shape, TooLarge};
-use super::xml_text;
+use super::{Edge, INK, Line, Picture, Shape, TooLarge, xml_text};
 
 /// The layout's time grows with the cube of the size, and a larger picture could not be read anyway.
 const MOST_NODES: usize = 300;

@@ -5,8 +5,8 @@
 
 mod capture;
 mod contents;
+mod envelope;
 mod error;
-mod format;
 mod objects;
 mod rebuild;
 mod soundness;

@@ -19,5 +19,5 @@ pub use error::SnapshotError;
 pub(crate) use rebuild::Rebuilt;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/snapshots.md")]
+#[doc = include_str!("../../../../docs/snapshots.md")]
 struct Manual;

@@ -65,7 +65,8 @@ impl Builder {
         let bindings = self.registry.describe().map_err(LoadError::of_bindings)?;
         let refused =
             |diagnostics, report| LoadError(Box::new(Refusal { sources: self.sources.clone(), diagnostics, report }));
-        let (program, warnings) = model::check(&self.sources, &bindings);
+        let (program, mut warnings) = model::check(&self.sources, &bindings);
+        self.sources.drop_repeats(&mut warnings);
         let Some(program) = program else { return Err(refused(warnings, None)) };
         let network = match Network::new(self.sources.clone(), program, self.tuning) {
             Ok(network) => Arc::new(network),

@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::{Index, Range};
 use std::sync::{Arc, OnceLock};
 
+use super::{Cell, CellMap, Decoded, Diagnostic, decode};
+
 /// Names one [`Source`] among its [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SourceId(u32);
@@ -58,34 +60,54 @@ impl fmt::Display for Position {
 #[derive(Clone, Debug)]
 pub struct Source(Arc<Text>);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Text {
     name: String,
     text: String,
     damage: Option<usize>,
+    cells: Option<CellMap>,
+    /// What came up while the text was made. The spans name no source yet.
+    remarks: Vec<Diagnostic>,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     /// Names a text. A leading byte order mark is dropped.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self::with_damage(name.into(), text.into(), None)
-    }
-
-    /// Decodes a file: as UTF-16 if its byte order mark says so, and otherwise as UTF-8.
-    ///
-    /// Bytes that are not valid become U+FFFD, as they do in Drools; [`Source::damage`] tells where.
-    pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Self {
-        let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
-        let damage = damaged.then(|| text.find(char::REPLACEMENT_CHARACTER)).flatten();
-        Self::with_damage(name.into(), text.into_owned(), damage)
-    }
-
-    fn with_damage(name: String, mut text: String, damage: Option<usize>) -> Self {
-        if damage.is_none() && text.starts_with('\u{feff}') {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Self(Arc::new(Text { name, text, damage, line_starts: OnceLock::new() }))
+        Self(Arc::new(Text { name: name.into(), text, ..Text::default() }))
+    }
+
+    /// Decodes a file in UTF-8 or UTF-16.
+    ///
+    /// Any other is read as Windows-1252, and stray bytes in UTF-8 become U+FFFD; [`Source::damage`] tells where.
+    pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Self {
+        let Decoded { text, doubt, is_lossy } = decode(bytes, None);
+        let warning = doubt.map(|offset| {
+            let span = Span::new(SourceId::default(), offset..text.ceil_char_boundary(offset + 1));
+            let outcome = if is_lossy { "some characters were lost" } else { "it is read as Windows-1252" };
+            let warning = Diagnostic::warning("encoding", span, format!("the file is not UTF-8, so {outcome}"));
+            warning.with_help("save the file as UTF-8")
+        });
+        let remarks = Vec::from_iter(warning);
+        Self(Arc::new(Text { name: name.into(), text, damage: doubt, remarks, ..Text::default() }))
+    }
+
+    /// A text that was made from the cells of a sheet, or, without a map, that stands for a whole file.
+    #[cfg(feature = "sheets")]
+    pub(crate) fn made(name: &str, text: String, cells: Option<CellMap>, remarks: Vec<Diagnostic>) -> Self {
+        Self(Arc::new(Text { name: name.into(), text, cells, remarks, ..Text::default() }))
+    }
+
+    /// The errors and warnings of making the text from its file.
+    pub(crate) fn remarks(&self, id: SourceId) -> impl Iterator<Item = Diagnostic> {
+        self.0
+            .remarks
+            .iter()
+            .map(move |remark| Diagnostic { span: Span { source: id, ..remark.span }, ..remark.clone() })
     }
 
     /// The name, usually a path.
@@ -98,12 +120,17 @@ impl Source {
         &self.0.text
     }
 
-    /// The offset of the first character that stands for bytes which could not be decoded.
+    /// The offset of the first character whose bytes were neither UTF-8 nor UTF-16.
     pub fn damage(&self) -> Option<usize> {
         self.0.damage
     }
 
-    /// The line and column of a byte offset.
+    /// The cell that some bytes of the text were made from, if the source is a spreadsheet.
+    pub fn cell(&self, bytes: Range<usize>) -> Option<Cell<'_>> {
+        self.0.cells.as_ref().map(|cells| cells.cell(bytes))
+    }
+
+    /// The line and column of a byte offset in the text.
     pub fn position(&self, offset: usize) -> Position {
         let offset = self.text().floor_char_boundary(offset);
         let line = self.line_starts().partition_point(|&start| start <= offset);
@@ -144,10 +171,32 @@ impl Sources {
         self[span.source].text().get(span.bytes()).unwrap_or_default()
     }
 
-    /// Where a span starts, as `name:line:column`.
+    /// The cell that a span was made from, if its source is a spreadsheet.
+    pub fn cell(&self, span: Span) -> Option<Cell<'_>> {
+        self[span.source].cell(span.bytes())
+    }
+
+    /// Where a span starts in its file: the line and column or, in a spreadsheet, the row and column.
+    pub fn position(&self, span: Span) -> Position {
+        match self.cell(span) {
+            Some(cell) => Position { line: cell.row, column: cell.column },
+            None => self[span.source].position(span.bytes().start),
+        }
+    }
+
+    /// Where a span starts, as `name:line:column` or `name:Sheet!C12`.
     pub fn locate(&self, span: Span) -> String {
-        let source = &self[span.source];
-        format!("{}:{}", source.name(), source.position(span.bytes().start))
+        let name = self[span.source].name();
+        self.cell(span).map_or_else(|| format!("{name}:{}", self.position(span)), |cell| format!("{name}:{cell}"))
+    }
+
+    /// Keeps one of the diagnostics that a mistake in a table's heading causes in each of its rows.
+    pub(crate) fn drop_repeats(&self, diagnostics: &mut Vec<Diagnostic>) {
+        let mut seen = std::collections::HashSet::new();
+        diagnostics.retain(|diagnostic| {
+            self.cell(diagnostic.span).is_none()
+                || seen.insert((self.locate(diagnostic.span), diagnostic.message.clone()))
+        });
     }
 }
 
@@ -175,6 +224,11 @@ mod tests {
     #[test]
     fn decodes_by_byte_order_mark_and_remembers_damage() {
         assert_eq!(Source::from_bytes("a", b"\xff\xfeo\0k\0").text(), "ok");
-        assert_eq!(Source::from_bytes("a", b"cr\xe8me").damage(), Some(2));
+        assert_eq!(Source::from_bytes("a", b"o\0k\0").text(), "ok");
+        assert_eq!(Source::from_bytes("a", b"a\rb").text(), "a\nb");
+        let western = Source::from_bytes("a", b"cr\xe8me");
+        assert_eq!((western.text(), western.damage()), ("crème", Some(2)));
+        let stray = Source::from_bytes("a", b"\xc3\xa9\xe8");
+        assert_eq!((stray.text(), stray.damage()), ("é\u{fffd}", Some(2)));
     }
 }

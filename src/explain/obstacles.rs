@@ -154,7 +154,7 @@ impl Search<'_> {
         Ok(Obstacle {
             condition: quote(self.sources, span),
             place: self.sources.locate(span),
-            line: self.sources[span.source()].position(span.bytes().start).line,
+            line: self.sources.position(span).line,
             kind,
             partial_matches: if earlier.is_empty() { 0 } else { partial.len() },
             nearest,

@@ -42,6 +42,10 @@ pub(super) struct Location<'a> {
     file: &'a str,
     line: usize,
     column: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sheet: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cell: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -96,7 +100,12 @@ fn entry<'a>(finding: &'a Finding, sources: &'a Sources) -> Entry<'a> {
 }
 
 pub(super) fn location<'a>(rule: &RuleRef, sources: &'a Sources) -> Location<'a> {
-    let source = &sources[rule.span.source()];
-    let position = source.position(rule.span.bytes().start);
-    Location { file: source.name(), line: position.line, column: position.column }
+    let (position, cell) = (sources.position(rule.span), sources.cell(rule.span));
+    Location {
+        file: sources[rule.span.source()].name(),
+        line: position.line,
+        column: position.column,
+        sheet: cell.and_then(|cell| cell.sheet),
+        cell: cell.map(|cell| cell.address()),
+    }
 }

@@ -77,6 +77,14 @@ fn fingerprint(finding: &Finding) -> String {
 
 fn location(rule: &RuleRef, sources: &Sources) -> Value {
     let source = &sources[rule.span.source()];
+    if let Some(cell) = sources.cell(rule.span) {
+        // SARIF has no cells. A row is the nearest thing to a line.
+        return json!({
+            "physicalLocation": {"artifactLocation": {"uri": uri(source.name())}, "region": {"startLine": cell.row}},
+            "logicalLocations": [{"name": &*rule.name, "fullyQualifiedName": cell.to_string()}],
+            "properties": {"sheet": cell.sheet, "cell": cell.address()},
+        });
+    }
     let [start, end] = [rule.span.bytes().start, rule.span.bytes().end].map(|offset| source.position(offset));
     json!({
         "physicalLocation": {

@@ -58,8 +58,10 @@ pub(super) fn snippet<'a>(
     let first_line = source.position(start).line;
     let from = source.line_bytes(first_line).start;
     let to = source.line_bytes(source.position(end).line).end.max(end);
-    Snippet::source(&source.text()[from..to])
-        .path(source.name())
-        .line_start(first_line)
-        .annotation(kind.span(start - from..end - from).label(label))
+    let snippet =
+        Snippet::source(&source.text()[from..to]).annotation(kind.span(start - from..end - from).label(label));
+    match sources.cell(span) {
+        Some(_) => snippet.path(sources.locate(span)).line_numbering(false),
+        None => snippet.path(source.name()).line_start(first_line),
+    }
 }

@@ -231,11 +231,7 @@ impl<'s> Tokens<'s> {
             diagnostics.push(error.with_help("split it into several files"));
             return Self::read(id, "", diagnostics);
         }
-        if let Some(offset) = source.damage() {
-            let span = Span::new(id, offset..offset + char::REPLACEMENT_CHARACTER.len_utf8());
-            let warning = Diagnostic::warning("encoding", span, "the file is not UTF-8, so some characters were lost");
-            diagnostics.push(warning.with_help("save the file as UTF-8"));
-        }
+        diagnostics.extend(source.remarks(id));
         Self::read(id, source.text(), diagnostics)
     }
 

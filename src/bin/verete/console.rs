@@ -107,3 +107,11 @@ pub fn write_file(path: &Path, contents: &[u8]) -> Result<(), Failure> {
     };
     write().map_err(|error| Failure::bad_input(format_args!("cannot write {}: {error}", path.display())))
 }
+
+/// Such as `1 row` or `1,200 rows`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{} {noun}s", indicatif::HumanCount(count)),
+    }
+}

@@ -21,7 +21,8 @@ function paged(container, items, draw, from = 0) {
 
 function drawRule([index, role]) {
   const { at, text } = report.rules[index];
-  return html("figure", {}, html("figcaption", {}, `${at.file}:${at.line}`, role && ` · ${role}`), html("pre", {}, text));
+  const place = at.sheet ? `${at.sheet}!${at.cell}` : (at.cell ?? at.line);
+  return html("figure", {}, html("figcaption", {}, `${at.file}:${place}`, role && ` · ${role}`), html("pre", {}, text));
 }
 
 function drawFinding(finding, place) {

@@ -20,7 +20,7 @@ pub(crate) fn describe(network: &Network, report: &Report) -> Vec<Record> {
                 .with("id", index as i64)
                 .with("name", rule.name.as_str())
                 .with("file", source.name())
-                .with("line", source.position(rule.span.bytes().start).line as i64)
+                .with("line", base.sources.position(rule.span).line as i64)
                 .with("salience", base.salience(index))
                 .with("enabled", attributes.enabled)
                 .with("noLoop", attributes.no_loop)

@@ -125,13 +125,6 @@ fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
     Ok(out.flush()?)
 }
 
-fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    match count.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        count => format!("{} {noun}s", indicatif::HumanCount(count)),
-    }
-}
-
 /// Text from a file, made safe for one line of a terminal.
 fn printable(text: &str) -> String {
     text.replace(char::is_control, " ")

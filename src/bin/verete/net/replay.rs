@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use verete::net::{Net, Quoted, Replay, Trail};
 
 use super::{Format, NetFile, Watchers, printable, summary};
-use crate::console::{self, Exit, Failure, Outcome};
+use crate::console::{self, Exit, Failure, Outcome, counted};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -85,7 +85,7 @@ fn write(out: &mut impl Write, net: &Net, trail: &Trail, replay: &Replay) -> io:
 /// A trail that does not fit the net is bad input. An error that a watching rule raises is a violation.
 fn conclude(played: &Played<'_>) -> Exit {
     let Some(failure) = &played.replay.failure else { return Exit::Done };
-    let (property, steps) = (printable(played.property), super::counted(played.replay.steps.len(), "step"));
+    let (property, steps) = (printable(played.property), counted(played.replay.steps.len(), "step"));
     console::tell(&format!("error: trail of {property}, after {steps}: {failure}\n"));
     super::sim::exit_for(failure)
 }

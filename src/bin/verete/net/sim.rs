@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use verete::net::{Marking, Net, Quoted, RunError, Simulation, Trail, Transition};
 
-use super::{Format, NetFile, TrailFiles, Watchers, counted, printable};
-use crate::console::{self, Exit, Failure, Outcome};
+use super::{Format, NetFile, TrailFiles, Watchers, printable};
+use crate::console::{self, Exit, Failure, Outcome, counted};
 
 const DEFAULT_STEPS: usize = 100;
 

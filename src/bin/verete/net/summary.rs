@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use verete::net::{Marking, Net, Quoted, Report, Rules, Trail, Verdict};
 
-use super::{counted, printable};
+use super::printable;
+use crate::console::counted;
 
 /// Longer lists of ids are cut, and longer trails are left to `replay`.
 const MOST_IDS: usize = 12;

@@ -8,7 +8,7 @@ use verete::{Event, Record, Rows, RuleBase, Session};
 
 use super::Format;
 use super::questions::Replies;
-use crate::console::{self, Exit, Failure};
+use crate::console::{self, Exit, Failure, counted};
 
 /// What the session's hooks have gathered.
 #[derive(Default)]
@@ -139,7 +139,7 @@ impl Transcript {
         gathered.trouble.take().map_or(Ok(()), Err)?;
         out.write_all(gathered.last.map_or(b"", |last| if last == '\n' { b"\n" } else { b"\n\n" }))?;
         for (name, rows) in answers {
-            writeln!(out, "query {name:?}: {}", counted(rows.rows().len() as u64, "row"))?;
+            writeln!(out, "query {name:?}: {}", counted(rows.rows().len(), "row"))?;
             for row in rows.rows() {
                 let cells: Vec<_> =
                     rows.columns().iter().zip(row).map(|(column, value)| format!("{column}: {value}")).collect();
@@ -148,17 +148,13 @@ impl Transcript {
             writeln!(out)?;
         }
         let facts = session.fact_count();
-        writeln!(out, "{}, {} at the end", counted(session.firings(), "firing"), counted(facts as u64, "fact"))?;
+        writeln!(out, "{}, {} at the end", counted(session.firings(), "firing"), counted(facts, "fact"))?;
         session.facts().take(MOST_FACTS).try_for_each(|(_, fact)| writeln!(out, "  {fact}"))?;
         if facts > MOST_FACTS {
             writeln!(out, "  and {} more; --format json lists them all", facts - MOST_FACTS)?;
         }
         Ok(())
     }
-}
-
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn trace_line(event: &Event<'_>) -> String {

@@ -16,6 +16,7 @@ pub struct Builder {
     sources: Sources,
     verification: Option<Options>,
     denied: Option<Severity>,
+    equal_facts_merge: bool,
     pub(super) registry: Registry,
     pub(crate) tuning: Tuning,
 }
@@ -26,6 +27,7 @@ impl Builder {
             sources: Sources::default(),
             verification: Some(Options::default()),
             denied: None,
+            equal_facts_merge: false,
             registry: Registry::default(),
             tuning: Tuning::default(),
         }
@@ -57,6 +59,12 @@ impl Builder {
         Self { denied: Some(severity), ..self }
     }
 
+    /// Makes equal objects one fact, as `equalsBehavior="equality"` does in Drools: inserting one that equals a fact gives
+    /// that fact's handle and changes nothing. Records are equal if they have `@key` fields, and those are.
+    pub fn equality(self, equal_facts_merge: bool) -> Self {
+        Self { equal_facts_merge, ..self }
+    }
+
     /// Reads, checks, compiles and verifies the sources.
     ///
     /// # Errors
@@ -67,7 +75,8 @@ impl Builder {
             |diagnostics, report| LoadError(Box::new(Refusal { sources: self.sources.clone(), diagnostics, report }));
         let (program, mut warnings) = model::check(&self.sources, &bindings);
         self.sources.drop_repeats(&mut warnings);
-        let Some(program) = program else { return Err(refused(warnings, None)) };
+        let Some(mut program) = program else { return Err(refused(warnings, None)) };
+        program.equal_facts_merge = self.equal_facts_merge;
         let network = match Network::new(self.sources.clone(), program, self.tuning) {
             Ok(network) => Arc::new(network),
             Err(errors) => return Err(refused([warnings, errors].concat(), None)),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Executable;
 use super::budget::Budget;
-use crate::library::Context;
+use crate::library::{Context, Surroundings};
 use crate::model::{Service, VarId};
 use crate::pattern::FieldMask;
 use crate::value::{Fault, Heap, Limit, Maker, Object, RecordId, TypeId, Value};
@@ -31,6 +31,7 @@ pub(crate) struct Machine {
     pub(crate) output: Option<Output>,
     /// The services that globals hold, each with the empty record that stands for it.
     pub(crate) services: Vec<(RecordId, Service)>,
+    pub(crate) surroundings: Surroundings,
     executable: Arc<Executable>,
     /// The slots of a match, then the variables of an action, then the frames of calls and their operands.
     pub(super) stack: Vec<Value>,
@@ -55,6 +56,7 @@ impl Machine {
             requests: Vec::new(),
             output: None,
             services: Vec::new(),
+            surroundings: Surroundings::default(),
             executable: Arc::clone(executable),
             stack: vec![Value::Null; 2 * executable.frame_size],
             base: 0,
@@ -206,5 +208,9 @@ impl Context for Machine {
 
     fn burn(&mut self, fuel: u64) -> Result<(), Fault> {
         Machine::burn(self, fuel)
+    }
+
+    fn surroundings(&mut self) -> Result<&mut Surroundings, Fault> {
+        Ok(&mut self.surroundings)
     }
 }

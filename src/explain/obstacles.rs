@@ -263,6 +263,6 @@ fn span_of(condition: &Condition) -> Option<Span> {
         | Condition::Exists(_, span)
         | Condition::Accumulate { span, .. }
         | Condition::Call { span, .. } => Some(*span),
-        Condition::And(_) | Condition::Or(_) => None,
+        Condition::And(_) | Condition::Or(_) | Condition::Exit(_) => None,
     }
 }

@@ -45,6 +45,7 @@ static TABLES: &[&[Builtin]] = &[
     super::streams::MEMBERS,
     super::string_builder::MEMBERS,
     super::strings::MEMBERS,
+    super::surroundings::MEMBERS,
 ];
 
 /// Every class by its simple name, with its package.

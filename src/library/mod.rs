@@ -17,6 +17,7 @@
 #[macro_use]
 mod member;
 
+mod aggregates;
 mod arrays;
 mod catalogue;
 mod characters;
@@ -46,6 +47,7 @@ mod sorted;
 mod streams;
 mod string_builder;
 mod strings;
+mod surroundings;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -54,10 +56,12 @@ mod utf16;
 
 use std::hash::{Hash, Hasher};
 
+pub(crate) use aggregates::{Journal, statistic};
 pub(crate) use catalogue::{class, class_names, member_names};
 pub(crate) use operators::{WordOperator, array_filled, array_of, index, store};
 pub(crate) use overloads::{Argument, Callee, Unresolved, constant, resolve};
 pub(crate) use patterns::check_pattern;
+pub(crate) use surroundings::{Generator, Surroundings};
 pub(crate) use typing::{LambdaSignature, assignable, castable, common_type, element_type, lambda_signature, promote};
 
 use crate::value::{Fault, Heap, Type, TypeId, Value};
@@ -74,6 +78,11 @@ pub(crate) trait Context {
 
     /// Accounts for work whose amount the rules control.
     fn burn(&mut self, fuel: u64) -> Result<(), Fault>;
+
+    /// The clock and the source of chance, which only a session has.
+    fn surroundings(&mut self) -> Result<&mut Surroundings, Fault> {
+        Err(Fault::new("there is no clock here"))
+    }
 }
 
 /// The code of a library method. A receiver is the first argument, and the caller has checked that it is not null.

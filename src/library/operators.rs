@@ -96,7 +96,7 @@ fn soundex(text: &str) -> Vec<u8> {
     code
 }
 
-fn overload(builtin: Builtin, parameters: Vec<Type>, returns: Type) -> Overload {
+pub(super) fn overload(builtin: Builtin, parameters: Vec<Type>, returns: Type) -> Overload {
     Overload { builtin, parameters, variadic: false, returns, needs_cast: false, enum_type: None }
 }
 

@@ -14,7 +14,7 @@ pub(crate) use bindings::{
 pub(crate) use check::check;
 pub(crate) use expr::{Effect, Expr, ExprKind, Literal, Place};
 pub(crate) use program::{
-    Aggregate, AggregateKind, Annotation, Argument, Attributes, Condition, Constraint, Function, FunctionId, Global,
-    GlobalId, Pattern, PatternSource, Program, Query, QueryId, Rule, Salience, VarId, Variable, Watch,
+    Aggregate, AggregateKind, Annotation, Argument, Attributes, Condition, Constraint, Exit, Function, FunctionId,
+    Global, GlobalId, Pattern, PatternSource, Period, Program, Query, QueryId, Rule, Salience, VarId, Variable, Watch,
 };
 pub(crate) use statement::{Case, Changed, Statement};

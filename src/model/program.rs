@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Expr, Layouts, Native, Statement};
 use crate::diag::Span;
-use crate::value::{FieldId, Schema, Type};
+use crate::value::{DateTime, FieldId, Schema, Type};
 
 /// A variable's place among those of its rule, query or function. Each has one type, and inner scopes reuse none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,6 +38,8 @@ pub(crate) struct Program {
     pub(crate) queries: Vec<Query>,
     /// In load order, disabled ones too.
     pub(crate) rules: Vec<Rule>,
+    /// Whether equal objects are one fact. Otherwise only an object is the fact that it is.
+    pub(crate) equal_facts_merge: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -117,6 +119,26 @@ pub(crate) struct Attributes {
     /// Absent for `MAIN`.
     pub(crate) agenda_group: Option<String>,
     pub(crate) activation_group: Option<String>,
+    pub(crate) period: Period,
+}
+
+/// When a rule is in effect. A match whose turn comes at any other time is used up without firing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Period {
+    /// The first moment.
+    pub(crate) effective: Option<DateTime>,
+    /// The moment after the last.
+    pub(crate) expires: Option<DateTime>,
+}
+
+impl Period {
+    pub(crate) fn is_bounded(self) -> bool {
+        self != Self::default()
+    }
+
+    pub(crate) fn contains(self, time: DateTime) -> bool {
+        self.effective.is_none_or(|first| first <= time) && self.expires.is_none_or(|end| time < end)
+    }
 }
 
 impl Default for Attributes {
@@ -129,6 +151,7 @@ impl Default for Attributes {
             auto_focus: false,
             agenda_group: None,
             activation_group: None,
+            period: Period::default(),
         }
     }
 }
@@ -163,6 +186,18 @@ pub(crate) enum Condition {
         arguments: Vec<Argument>,
         span: Span,
     },
+    /// Always holds. It stands only among a rule's outermost conditions.
+    Exit(Box<Exit>),
+}
+
+/// A call of a named action. What has matched so far is a match of the rule too, if it passes the test.
+#[derive(Clone, Debug)]
+pub(crate) struct Exit {
+    pub(crate) test: Option<Expr>,
+    /// An `int` that tells the action where its match has left the conditions: it is `number` here, and 0 at their end.
+    pub(crate) selector: VarId,
+    pub(crate) number: i32,
+    pub(crate) span: Span,
 }
 
 #[derive(Clone, Debug)]
@@ -245,4 +280,9 @@ pub(crate) enum AggregateKind {
     Max,
     CollectList,
     CollectSet,
+    /// For inline code that can take a match back: an array that lasts as long as the total does. It holds whatever the
+    /// code keeps there, a list of the inputs that have left, and a list of those that have come. The code empties both.
+    Journal,
+    /// For `?query`: as `CollectList`, but taken only when the conditions before it match, or hear a change.
+    Pull,
 }

@@ -143,7 +143,7 @@ impl<'a> Builder<'a> {
             groups: IndexSet::from(["MAIN".to_owned()]),
             activation_groups: IndexSet::new(),
             unconditional: Vec::new(),
-            logical_types: vec![false; program.schema.iter().count()],
+            logical_types: vec![program.equal_facts_merge; program.schema.iter().count()],
         }
     }
 
@@ -181,6 +181,7 @@ impl<'a> Builder<'a> {
                 .activation_group
                 .as_deref()
                 .map(|name| self.activation_groups.insert_full(name).0 as u32),
+            period: attributes.period.is_bounded().then(|| Box::new(attributes.period)),
             no_loop: attributes.no_loop,
             lock_on_active: attributes.lock_on_active,
             auto_focus: attributes.auto_focus,

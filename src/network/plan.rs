@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::{Alpha, Bounds, Key};
 use crate::diag::{Sources, Span};
 use crate::eval::{Block, Executable, Operand, Test};
-use crate::model::{AggregateKind, Program, VarId};
+use crate::model::{AggregateKind, Period, Program, VarId};
 use crate::pattern::{FieldMask, Form, PatternId};
 use crate::value::Type;
 
@@ -226,6 +226,8 @@ pub(crate) struct RulePlan {
     pub(crate) computed_salience: Option<Operand>,
     pub(crate) group: GroupId,
     pub(crate) activation_group: Option<u32>,
+    /// Absent if the rule is always in effect.
+    pub(crate) period: Option<Box<Period>>,
     pub(crate) no_loop: bool,
     pub(crate) lock_on_active: bool,
     pub(crate) auto_focus: bool,

@@ -27,6 +27,7 @@ pub(super) fn listens(schema: &Schema, pattern: &Pattern, position: &Position<'_
 fn hears_everything(pattern: &Pattern, position: &Position<'_>) -> bool {
     position.in_query
         || matches!(position.followed_by, Some(Condition::Eval(_)))
+        || matches!(position.followed_by, Some(Condition::Exit(exit)) if exit.test.is_some())
         || (position.first_of_rule && position.followed_by.is_some_and(starts_outside_memory))
         || pattern.constraints.iter().any(|constraint| tests_whole_fact(pattern, constraint))
 }
@@ -39,7 +40,7 @@ fn starts_outside_memory(condition: &Condition) -> bool {
             starts_outside_memory(inner)
         }
         Condition::And(parts) | Condition::Or(parts) => parts.first().is_some_and(starts_outside_memory),
-        Condition::Eval(_) => false,
+        Condition::Eval(_) | Condition::Exit(_) => false,
     }
 }
 

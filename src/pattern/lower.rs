@@ -8,8 +8,8 @@ use super::listening::{Position, listens};
 use super::{Branch, Contributor, Element, FieldMask, Form, Matcher, PatternId, QueryForm, QueryFormId, RuleForm};
 use crate::diag::{Diagnostic, Span};
 use crate::model::{
-    self, Aggregate, Argument, Condition, Constraint, Expr, ExprKind, PatternSource, Place, Program, QueryId, VarId,
-    Variable,
+    self, Aggregate, Argument, Condition, Constraint, Exit, Expr, ExprKind, Literal, PatternSource, Place, Program,
+    QueryId, VarId, Variable,
 };
 use crate::value::{Comparison, FieldId, Type};
 
@@ -67,20 +67,46 @@ struct Lowering<'a, 's> {
     bindings: Vec<Option<Expr>>,
     /// For each slot in use, the fields that have been read from it.
     reads: Vec<Vec<FieldId>>,
+    /// The exits of the branch at hand, each with how many of its elements it shares.
+    exits: Vec<(usize, Branch)>,
     size: usize,
 }
 
 impl<'a, 's> Lowering<'a, 's> {
     fn new(shared: &'s mut Shared<'a>, variables: &'a [Variable], span: Span, in_query: bool) -> Self {
-        Self { shared, variables, span, in_query, bindings: vec![None; variables.len()], reads: Vec::new(), size: 0 }
+        let bindings = vec![None; variables.len()];
+        Self { shared, variables, span, in_query, bindings, reads: Vec::new(), exits: Vec::new(), size: 0 }
     }
 
     fn top(mut self, condition: &'a Condition, given: &[bool]) -> Result<Vec<Branch>> {
         for parameter in (0..).zip(given).filter(|(_, given)| **given).map(|(index, _)| VarId(index)) {
             self.bind_to_new_slot(parameter);
         }
-        let branches = self.group(condition, |this| Ok(std::mem::take(&mut this.bindings)))?;
-        Ok(branches.into_iter().map(|(elements, bindings)| Branch { elements, bindings }).collect())
+        let finish = |this: &mut Self| Ok((std::mem::take(&mut this.bindings), std::mem::take(&mut this.exits)));
+        let mut branches = Vec::new();
+        for (elements, (bindings, exits)) in self.group(condition, finish)? {
+            // An exit shares the patterns before it, and so hears what they hear for the later conditions' sake.
+            branches.extend(exits.into_iter().map(|(length, mut exit)| {
+                exit.elements.splice(..0, elements[..length].iter().cloned());
+                exit
+            }));
+            branches.push(Branch { elements, bindings });
+        }
+        Ok(branches)
+    }
+
+    /// Notes a branch that ends here, after `length` elements. A query has no actions, and so no such branches.
+    fn exit(&mut self, exit: &Exit, length: usize) -> Result<()> {
+        let number = |number| Some(Expr::literal(Literal::Int(number), exit.span));
+        self.bindings[exit.selector.index()] = number(0);
+        if !self.in_query {
+            self.grow(self.bindings.len() + length)?;
+            let test = exit.test.as_ref().map(|test| self.resolve(test)).transpose()?;
+            let mut bindings = self.bindings.clone();
+            bindings[exit.selector.index()] = number(exit.number);
+            self.exits.push((length, Branch { elements: test.into_iter().map(Element::Test).collect(), bindings }));
+        }
+        Ok(())
     }
 
     /// Lowers each branch of a condition in a scope of its own, at whose end `finish` may read the bindings.
@@ -136,6 +162,7 @@ impl<'a, 's> Lowering<'a, 's> {
             Condition::Exists(inner, _) => Element::Exists(self.quantified(inner)?),
             Condition::Accumulate { source, aggregates, .. } => self.accumulate(source, aggregates)?,
             Condition::Call { query, arguments, span } => return self.call(*query, arguments, *span, elements),
+            Condition::Exit(exit) => return self.exit(exit, elements.len()),
             Condition::And(_) | Condition::Or(_) => unreachable!("branches have no `and` and no `or`"),
         };
         elements.push(element);

@@ -92,7 +92,7 @@ impl Engine {
     /// Makes a value a fact. If it is one already, gives its key.
     #[inline]
     pub(crate) fn insert(&mut self, value: Value) -> FactKey {
-        self.state.insert(&self.network, value)
+        self.state.state_fact(&self.network, value)
     }
 
     /// Announces that fields of a fact have been written.

@@ -94,10 +94,7 @@ impl Facts {
     pub(super) fn insert_logical(&mut self, heap: &mut Heap, value: Value) -> Option<(FactKey, bool)> {
         let record = as_record(heap, value);
         let hash = value::hash(heap, Value::Record(record));
-        let is_equal = |&(other, key): &(u64, FactKey)| {
-            other == hash && value::equals(heap, Value::Record(record), Value::Record(self.table[key].record))
-        };
-        if let Some(key) = self.find(heap, value).or_else(|| Some(self.by_equality.find(hash, is_equal)?.1)) {
+        if let Some(key) = self.find(heap, value).or_else(|| self.find_equal(heap, record, hash)) {
             let belief = self.beliefs.get_mut(key).filter(|belief| belief.support > 0)?;
             belief.support += 1;
             return Some((key, false));
@@ -105,6 +102,15 @@ impl Facts {
         let key = self.add(heap, record);
         self.believe(key, Belief { hash, support: 1 });
         Some((key, true))
+    }
+
+    /// A fact that equals the record, among those that truth maintenance knows of.
+    #[inline]
+    pub(super) fn find_equal(&self, heap: &Heap, record: RecordId, hash: u64) -> Option<FactKey> {
+        let is_equal = |&(other, key): &(u64, FactKey)| {
+            other == hash && value::equals(heap, Value::Record(record), Value::Record(self.table[key].record))
+        };
+        Some(self.by_equality.find(hash, is_equal)?.1)
     }
 
     pub(super) fn is_logical(&self, key: FactKey) -> bool {
@@ -193,6 +199,6 @@ impl Facts {
 }
 
 #[inline]
-fn as_record(heap: &mut Heap, value: Value) -> RecordId {
+pub(super) fn as_record(heap: &mut Heap, value: Value) -> RecordId {
     if let Value::Record(record) = value { record } else { heap.record(TypeId::WRAPPER, &[value]) }
 }

@@ -85,7 +85,10 @@ impl Engine {
             };
             state.propagation(network).fill(tuple);
             state.check_limits(*fired - before).map_err(|fault| state.blame(network, &fault, branch))?;
-            if filter.as_mut().is_some_and(|accepts| !accepts(&state.firing(network, branch))) {
+            let period = network.rules[network[branch].rule].period.as_ref();
+            if period.is_some_and(|period| !period.contains(state.machine.surroundings.now()))
+                || filter.as_mut().is_some_and(|accepts| !accepts(&state.firing(network, branch)))
+            {
                 state.graph.dismiss(tuple);
                 state.settle(network, None)?;
                 continue;
@@ -240,7 +243,7 @@ impl State {
         self.machine.requests.reverse();
         while let Some(request) = self.machine.requests.pop() {
             match request {
-                Request::Insert(value) => _ = self.insert(network, value),
+                Request::Insert(value) => _ = self.state_fact(network, value),
                 Request::InsertLogical(value) => {
                     if let Some((key, is_new)) = self.facts.insert_logical(&mut self.machine.heap, value) {
                         supported.push(key);
@@ -250,12 +253,12 @@ impl State {
                     }
                 }
                 Request::Modify(value, fields) => {
-                    if let Some(key) = self.facts.find(&self.machine.heap, value) {
+                    if let Some(key) = self.fact_meant(network, value) {
                         self.modify(key, fields);
                     }
                 }
                 Request::Delete(value) => {
-                    if let Some(key) = self.facts.find(&self.machine.heap, value) {
+                    if let Some(key) = self.fact_meant(network, value) {
                         self.delete(key);
                     }
                 }

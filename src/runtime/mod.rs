@@ -12,6 +12,7 @@ mod arena;
 #[cfg(feature = "net")]
 mod choosing;
 mod engine;
+mod equality;
 mod error;
 mod event;
 mod facts;

@@ -180,8 +180,19 @@ pub(crate) enum ConditionKind<'s> {
     Forall(Vec<Condition<'s>>),
     Eval(Box<Expr<'s>>),
     Accumulate(Box<Accumulate<'s>>),
+    Jump(Box<Jump<'s>>),
     /// A construct that is parsed but not kept, and what it is.
     Opaque(&'static str),
+}
+
+/// A call of a named action: `else if (test) do[name]`, or a part of that.
+#[derive(Debug)]
+pub(crate) struct Jump<'s> {
+    pub(crate) is_else: bool,
+    pub(crate) test: Option<Box<Expr<'s>>>,
+    /// Whether it says `break`, which keeps the match from the conditions after it.
+    pub(crate) breaks: bool,
+    pub(crate) name: Name<'s>,
 }
 
 #[derive(Debug)]
@@ -210,8 +221,8 @@ pub(crate) struct Accumulate<'s> {
     pub(crate) source: Condition<'s>,
     /// Calls, each perhaps bound.
     pub(crate) functions: Vec<Expr<'s>>,
-    /// Where `init`, `action`, `reverse` and `result` stand in place of functions.
-    pub(crate) inline_code: Option<Span>,
+    /// `init`, `action`, `reverse` and `result`, if they stand in place of functions.
+    pub(crate) inline_code: Vec<(Name<'s>, Vec<Statement<'s>>)>,
     pub(crate) constraints: Vec<Expr<'s>>,
 }
 
@@ -230,11 +241,26 @@ pub(crate) enum StatementKind<'s> {
     Continue(Option<Name<'s>>),
     Return(Option<Box<Expr<'s>>>),
     Throw(Box<Expr<'s>>),
+    Try(Box<Try<'s>>),
     Modify(Box<Expr<'s>>, Vec<Expr<'s>>),
     /// mvel's `with`: a `modify` that tells the network nothing.
     With(Box<Expr<'s>>, Vec<Expr<'s>>),
     /// A statement that is parsed but not kept, and what it is.
     Opaque(&'static str),
+}
+
+#[derive(Debug)]
+pub(crate) struct Try<'s> {
+    pub(crate) body: Statement<'s>,
+    pub(crate) catches: Vec<Catch<'s>>,
+    pub(crate) finally: Option<Statement<'s>>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Catch<'s> {
+    pub(crate) classes: Vec<Name<'s>>,
+    pub(crate) name: Name<'s>,
+    pub(crate) body: Box<Statement<'s>>,
 }
 
 #[derive(Debug)]

@@ -60,6 +60,12 @@ impl<'s> Builder<'s> {
         Name { text: &self.text[start..end], span: self.span(start, end) }
     }
 
+    /// The name in `do[name]`.
+    pub(super) fn bracketed_name(&self, start: usize, end: usize) -> Name<'s> {
+        let inside = self.text[start..end].split_once('[').map_or("", |(_, rest)| rest.trim_end_matches(']'));
+        Name { text: inside.trim(), span: self.span(start, end) }
+    }
+
     pub(super) fn annotation(&self, start: usize, end: usize) -> Annotation<'s> {
         let spelling = &self.text[start + 1..end];
         let (name, text) = spelling.strip_suffix(')').and_then(|open| open.split_once('(')).unwrap_or((spelling, ""));

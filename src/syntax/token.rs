@@ -139,7 +139,8 @@ pub(super) enum Kind {
     InlineCode,
     EntryPoint,
     Window,
-    Jump,
+    /// `do[name]`, or if true `break[name]`.
+    Jump(bool),
     OpenPath,
     PathStep,
     /// Of no width: closes a `from` expression or a path.

@@ -4,12 +4,15 @@ use super::calls::Operand;
 use super::conditions::joined;
 use super::{Checker, invalid};
 use crate::diag::{Diagnostic, Span};
-use crate::library::{self, Callee};
-use crate::model::{Aggregate, AggregateKind, Condition, Expr, ExprKind, Literal};
+use crate::library::{self, Callee, Overload};
+use crate::model::{
+    Aggregate, AggregateKind, Condition, Constraint, Expr, ExprKind, Literal, Pattern, PatternSource, VarId, Watch,
+};
 use crate::syntax::ast;
 use crate::value::{Class, Comparison, Primitive, Type};
 
-const FUNCTIONS: [(&str, AggregateKind); 7] = [
+/// Those that the library computes from a list of the inputs are given as `CollectList`.
+const FUNCTIONS: [(&str, AggregateKind); 9] = [
     ("count", AggregateKind::Count),
     ("sum", AggregateKind::Sum),
     ("average", AggregateKind::Average),
@@ -17,6 +20,8 @@ const FUNCTIONS: [(&str, AggregateKind); 7] = [
     ("max", AggregateKind::Max),
     ("collectList", AggregateKind::CollectList),
     ("collectSet", AggregateKind::CollectSet),
+    ("variance", AggregateKind::CollectList),
+    ("standardDeviation", AggregateKind::CollectList),
 ];
 
 /// A function whose result has no variable yet.
@@ -25,6 +30,8 @@ struct Function<'s> {
     kind: AggregateKind,
     input: Expr,
     returns: Type,
+    /// What makes the result from the collected inputs, if the network does not.
+    statistic: Option<Overload>,
 }
 
 impl<'s> Checker<'s> {
@@ -35,12 +42,8 @@ impl<'s> Checker<'s> {
         span: Span,
         out: &mut Vec<Condition>,
     ) -> Vec<Expr> {
-        if let Some(code) = syntax.inline_code {
-            self.unsupported(
-                code,
-                "`accumulate` with inline code",
-                "use `sum`, `count`, `min`, `collectList` or the like",
-            );
+        if !syntax.inline_code.is_empty() {
+            return vec![self.inline_accumulate(syntax, span, out)];
         }
         let mut source = Vec::new();
         let functions: Vec<_> = self.scoped(|this| {
@@ -49,7 +52,8 @@ impl<'s> Checker<'s> {
         });
         source.extend(self.body.guards.drain(..).map(Condition::Eval));
         let (mut aggregates, mut results, mut tests) = (Vec::new(), Vec::new(), Vec::new());
-        for Function { binding, kind, input, returns } in functions {
+        let mut statistics = Vec::new();
+        for Function { binding, kind, input, returns, statistic } in functions {
             let earlier = binding.filter(|found| found.unifies).and_then(|found| self.body.scope.get(found.name.text));
             let result = match binding {
                 Some(binding) if earlier.is_none() => self.bind(binding.name, returns),
@@ -61,12 +65,43 @@ impl<'s> Checker<'s> {
                 }),
             );
             results.push(self.read(result, span));
-            aggregates.push(Aggregate { kind, input, result });
+            let Some(statistic) = statistic else {
+                aggregates.push(Aggregate { kind, input, result });
+                continue;
+            };
+            let inputs = self.temporary(collection_type(kind), span);
+            aggregates.push(Aggregate { kind, input, result: inputs });
+            let value = self.apply(&statistic, None, vec![self.read(inputs, span)], span);
+            statistics.push(self.made_up_pattern(result, PatternSource::Whole(value), Vec::new(), span));
         }
         out.push(Condition::Accumulate { source: Box::new(joined(source)), aggregates, span });
+        out.append(&mut statistics);
         tests.extend(syntax.constraints.iter().map(|constraint| self.test(constraint)));
         out.extend(tests.into_iter().map(Condition::Eval));
         results
+    }
+
+    fn made_up_pattern(
+        &self,
+        this: VarId,
+        source: PatternSource,
+        constraints: Vec<Constraint>,
+        span: Span,
+    ) -> Condition {
+        let ty = self.read(this, span).ty;
+        Condition::Pattern(Pattern { this, ty, constraints, source, watch: Watch::default(), span })
+    }
+
+    /// `?query(...)` collects the answers of the moment, and then matches each. `mark` is the scope's before the call.
+    pub(super) fn pull(&mut self, call: Condition, mark: usize, span: Span, out: &mut Vec<Condition>) {
+        let outputs: Vec<_> = self.body.scope.since(mark).map(|(_, variable)| variable).collect();
+        let (input, result) = (self.pack(&outputs, span), self.temporary(collection_type(AggregateKind::Pull), span));
+        let answer = self.temporary(input.ty.clone(), span);
+        let aggregates = vec![Aggregate { kind: AggregateKind::Pull, input, result }];
+        out.push(Condition::Accumulate { source: Box::new(call), aggregates, span });
+        let bindings = self.unpack(&self.read(answer, span), &outputs);
+        let bindings = bindings.into_iter().map(|(variable, value)| Constraint::Bind(variable, value)).collect();
+        out.push(self.made_up_pattern(answer, PatternSource::Each(self.read(result, span)), bindings, span));
     }
 
     /// The result of `from accumulate`. The pattern's type narrows to it, so that `Number()` over a sum of `int`s
@@ -91,11 +126,11 @@ impl<'s> Checker<'s> {
             let message = format!("this `accumulate` gives `{given}`, which is never `{wanted}`");
             return self.error("type-mismatch", span, message, format!("match it with `{given}()`"));
         }
-        if result.ty.extends(Class::Collection) && ty.extends(Class::Collection) {
+        if syntax.inline_code.is_empty() && result.ty.extends(Class::Collection) && ty.extends(Class::Collection) {
             return self.poured(result, ty);
         }
         if *ty != Type::Error && self.fits(&result.ty, ty) {
-            ty.clone_from(&result.ty);
+            *ty = result.ty.boxed();
         }
         result
     }
@@ -144,6 +179,13 @@ impl<'s> Checker<'s> {
             _ => (None, written),
         };
         let (kind, input) = self.aggregate_call(call);
+        if let ast::ExprKind::Member(member) = &call.kind
+            && let Some(statistic) = library::statistic(member.name.text)
+        {
+            let number = self.aggregate_input(AggregateKind::Average, input);
+            let (input, returns) = (self.convert(number, Type::DOUBLE.boxed()), Type::DOUBLE.boxed());
+            return Function { binding, kind, input, returns, statistic: Some(statistic) };
+        }
         let input = self.aggregate_input(kind, input);
         let returns = match kind {
             _ if input.ty == Type::Error => Type::Error,
@@ -151,7 +193,7 @@ impl<'s> Checker<'s> {
             AggregateKind::CollectList | AggregateKind::CollectSet => collection_type(kind),
             _ => input.ty.boxed(),
         };
-        Function { binding, kind, input, returns }
+        Function { binding, kind, input, returns, statistic: None }
     }
 
     fn aggregate_call(&mut self, call: &ast::Expr<'s>) -> (AggregateKind, Expr) {

@@ -2,15 +2,18 @@
 
 use super::Checker;
 use super::body::Dialect;
+use super::conversions::date_time;
 use crate::model::{Attributes, Condition, ExprKind, Literal, Salience};
 use crate::syntax::ast;
-use crate::value::Type;
+use crate::value::{DateTime, Type};
 
 /// Attributes as they are written. Those that may read bindings wait until the conditions have been checked.
 #[derive(Clone, Default)]
 pub(super) struct Settings<'s> {
     pub(super) dialect: Dialect,
     plain: Attributes,
+    /// As in Drools, it overrules an `agenda-group`.
+    ruleflow_group: Option<String>,
     salience: Option<&'s ast::Expr<'s>>,
     enabled: Option<&'s ast::Expr<'s>>,
 }
@@ -25,9 +28,10 @@ impl<'s> Checker<'s> {
             "no-loop" => settings.plain.no_loop = self.flag(attribute),
             "lock-on-active" => settings.plain.lock_on_active = self.flag(attribute),
             "auto-focus" => settings.plain.auto_focus = self.flag(attribute),
-            "agenda-group" | "ruleflow-group" => {
-                settings.plain.agenda_group = self.text(attribute).filter(|group| group != "MAIN");
-            }
+            "agenda-group" => settings.plain.agenda_group = self.text(attribute),
+            "ruleflow-group" => settings.ruleflow_group = self.text(attribute),
+            "date-effective" => settings.plain.period.effective = self.moment(attribute),
+            "date-expires" => settings.plain.period.expires = self.moment(attribute),
             "activation-group" => settings.plain.activation_group = self.text(attribute),
             "dialect" => match self.text(attribute).as_deref() {
                 Some("mvel") => settings.dialect = Dialect::Mvel,
@@ -37,7 +41,7 @@ impl<'s> Checker<'s> {
             "refract" | "direct" => drop(self.unsupported(name.span, &format!("`{}`", name.text), "remove it")),
             _ => {
                 let help = "insert the time as a fact, and test it in a condition";
-                self.unsupported(name.span, &format!("`{}`, which needs a clock,", name.text), help);
+                self.unsupported(name.span, &format!("`{}`, which needs a scheduler,", name.text), help);
             }
         }
     }
@@ -59,6 +63,14 @@ impl<'s> Checker<'s> {
         Some(ast::Name { text, span }.plain().into_owned())
     }
 
+    fn moment(&mut self, attribute: &ast::Attribute<'s>) -> Option<DateTime> {
+        let moment = date_time(&self.text(attribute)?);
+        if moment.is_none() {
+            self.bad_attribute(attribute, "a date, perhaps with a time", "\"01-Mar-2026\"");
+        }
+        moment
+    }
+
     fn bad_attribute(&mut self, attribute: &ast::Attribute<'s>, wanted: &str, example: &str) {
         let ast::Name { text, span } = attribute.name;
         self.error("bad-attribute", span, format!("`{text}` takes {wanted}"), format!("write `{text} {example}`"));
@@ -67,6 +79,7 @@ impl<'s> Checker<'s> {
     /// An `enabled` that is not constant becomes the last condition.
     pub(super) fn attributes(&mut self, settings: Settings<'s>, conditions: &mut Vec<Condition>) -> Attributes {
         let mut attributes = settings.plain;
+        attributes.agenda_group = settings.ruleflow_group.or(attributes.agenda_group).filter(|group| group != "MAIN");
         if let Some(salience) = settings.salience {
             let salience = self.unguarded(|this| this.expr_as(salience, &Type::INT));
             attributes.salience = match salience.kind {
@@ -78,7 +91,8 @@ impl<'s> Checker<'s> {
             let test = self.test(enabled);
             match test.kind {
                 ExprKind::Literal(Literal::Bool(enabled)) => attributes.enabled = enabled,
-                _ => conditions.push(Condition::Eval(test)),
+                _ if self.body.exits.is_empty() => conditions.push(Condition::Eval(test)),
+                _ => drop(self.unsupported(test.span, "a computed `enabled` beside named actions", "use `eval`")),
             }
         }
         attributes

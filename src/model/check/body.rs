@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::Checker;
 use super::comparisons::Subject;
+use super::named_actions::Exits;
 use super::statements::Flow;
 use crate::diag::Span;
 use crate::model::{Constraint, Expr, ExprKind, VarId, Variable};
@@ -34,6 +35,9 @@ pub(super) enum Owner<'s> {
 pub(super) struct Body<'s> {
     pub(super) owner: Owner<'s>,
     pub(super) dialect: Dialect,
+    /// The dialect of the rule's actions, which the inline code among its conditions shares.
+    pub(super) action_dialect: Dialect,
+    pub(super) exits: Exits<'s>,
     pub(super) variables: Vec<Variable>,
     pub(super) scope: Scope<'s>,
     /// Whether an unreadable part may have defined names, so that an unknown one is not worth reporting.

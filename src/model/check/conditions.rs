@@ -32,6 +32,11 @@ impl<'s> Checker<'s> {
             ConditionKind::Forall(all) => out.push(self.scoped(|this| this.forall(all, span))),
             ConditionKind::Eval(test) => out.push(Condition::Eval(self.test(test))),
             ConditionKind::Accumulate(accumulate) => drop(self.accumulate(accumulate, span, out)),
+            ConditionKind::Jump(_) => {
+                self.body.is_damaged = true;
+                let what = "a call of a named action within `or`, a quantifier or a query";
+                self.unsupported(span, what, "move it among the rule's outermost conditions");
+            }
             ConditionKind::Opaque(what) => {
                 self.body.is_damaged = true;
                 self.unsupported(span, what, "write plain patterns, in several rules if need be");
@@ -170,7 +175,13 @@ impl<'s> Checker<'s> {
                     self.body.is_damaged = true;
                     self.unsupported(span, "a binding or a `from` on a query call", "take results through arguments");
                 }
-                out.push(self.query_call(query, syntax, span));
+                let mark = self.body.scope.mark();
+                let call = self.query_call(query, syntax, span);
+                if syntax.pulls && matches!(self.body.owner, Owner::Rule(_)) {
+                    self.pull(call, mark, span, out);
+                } else {
+                    out.push(call);
+                }
             }
             (_, Some(_)) if syntax.pulls => {
                 self.error("syntax", span, format!("`{name}` is a type, not a query"), "remove the `?`");
@@ -184,10 +195,6 @@ impl<'s> Checker<'s> {
     }
 
     fn query_call(&mut self, query: QueryId, syntax: &ast::Pattern<'s>, span: Span) -> Condition {
-        if syntax.pulls && matches!(self.body.owner, Owner::Rule(_)) {
-            let help = "remove the `?`; the rule then also follows later changes in the query's answers";
-            self.unsupported(span, "a pull call of a query (`?`) in a rule", help);
-        }
         let callee = &self.program.queries[query.0 as usize];
         let parameters: Vec<_> = callee.variables[..callee.parameters].iter().map(|found| found.ty.clone()).collect();
         let written = if syntax.positional.is_empty() { &syntax.constraints } else { &syntax.positional };

@@ -113,10 +113,7 @@ impl Checker<'_> {
             (Type::Decimal, _) => (quoted_number(&format!("{text}B")), "a number"),
             (_, Some(_)) => (quoted_number(text), "a number"),
             (Type::Date, _) => (date(text).map(|date| Literal::Date(Date(date))), "a date such as \"2026-03-01\""),
-            (Type::DateTime, _) => {
-                let time = text.parse().ok().or_else(|| date(text).map(civil::DateTime::from));
-                (time.map(|time| Literal::DateTime(DateTime(time))), "a time such as \"2026-03-01T08:30:00\"")
-            }
+            (Type::DateTime, _) => (date_time(text).map(Literal::DateTime), "a time such as \"2026-03-01T08:30:00\""),
             (&Type::Enum(id), _) => {
                 let constant = self.enum_literal(id, text, span);
                 return constant.unwrap_or_else(|| self.unknown_static(to, text, span));
@@ -151,4 +148,12 @@ fn quoted_number(text: &str) -> Option<Literal> {
 /// Reads ISO's form, or Drools' own `01-Mar-2026`.
 fn date(text: &str) -> Option<civil::Date> {
     civil::Date::strptime("%Y-%m-%d", text).or_else(|_| civil::Date::strptime("%d-%b-%Y", text)).ok()
+}
+
+/// Reads a date of either form, and the time after it if there is one.
+pub(super) fn date_time(text: &str) -> Option<DateTime> {
+    text.parse().ok().or_else(|| {
+        let (day, time) = text.split_once(' ').unwrap_or((text, "00:00"));
+        format!("{}T{time}", date(day)?).parse().ok()
+    })
 }

@@ -114,7 +114,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Makes a function of the body and the variables from `first` on. Earlier ones that it reads are captured.
-    fn lift(
+    pub(super) fn lift(
         &mut self,
         mut body: Vec<Statement>,
         first: usize,

@@ -67,11 +67,12 @@ impl<'s> Checker<'s> {
         let header = &syntax.header;
         self.begin(Owner::Rule(header.name), Dialect::Condition);
         header.attributes.iter().for_each(|attribute| self.set(&mut settings, attribute));
-        let mut conditions = Vec::new();
-        for rule in self.ancestors(syntax).into_iter().rev().chain([syntax]) {
+        self.body.action_dialect = settings.dialect;
+        let (mut conditions, ancestors) = (Vec::new(), self.ancestors(syntax));
+        for &rule in ancestors.iter().rev().chain([&syntax]) {
             let written = self.read_part(rule, Reader::conditions);
             conditions.reserve_exact(written.len());
-            written.iter().for_each(|condition| self.condition(condition, &mut conditions));
+            self.outermost_conditions(&written, &mut conditions);
         }
         let dialect = settings.dialect;
         let attributes = self.attributes(settings, &mut conditions);
@@ -80,11 +81,9 @@ impl<'s> Checker<'s> {
         let written = self.read_part(syntax, Reader::action);
         let mut action = self.routine(&written.statements, Type::Void, syntax.action_span);
         self.complete_changes(&mut action);
+        self.add_named_actions(&mut action, written.named, &ancestors);
         action.shrink_to_fit();
         self.body.variables.shrink_to_fit();
-        for (name, _) in &written.named {
-            self.unsupported(name.span, "a named action", "write a rule that `extends` this one for each action");
-        }
         let annotations = header.annotations.iter().map(|annotation| self.rule_annotation(annotation)).collect();
         self.program.rules.push(Rule {
             name: header.name.plain().into_owned(),
@@ -99,7 +98,7 @@ impl<'s> Checker<'s> {
         });
     }
 
-    fn read_part<T>(
+    pub(super) fn read_part<T>(
         &mut self,
         rule: &ast::Rule<'s>,
         read: fn(&mut Reader<'s>, &ast::Rule<'s>, &mut Vec<Diagnostic>) -> T,

@@ -86,6 +86,7 @@ impl<'s> Checker<'s> {
             Syntax::Throw(exception) => self.throw(exception, out),
             Syntax::Modify(fact, changes) => self.modify(fact, changes, span, out),
             Syntax::With(subject, changes) => self.with(subject, changes, out),
+            Syntax::Try(_) => drop(self.unsupported(span, "`try`", "test with `if` instead")),
             Syntax::Error => self.body.is_damaged = true,
             Syntax::Opaque(what) => {
                 self.body.is_damaged = true;
@@ -150,7 +151,7 @@ impl<'s> Checker<'s> {
         out.push(self.initialise(variable, value));
     }
 
-    fn initialise(&self, variable: VarId, value: Expr) -> Statement {
+    pub(super) fn initialise(&self, variable: VarId, value: Expr) -> Statement {
         let Expr { ty, span, .. } = self.read(variable, value.span);
         Statement::Expr(Expr::new(ExprKind::Assign(Place::Var(variable), value.into()), ty, span))
     }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::greatest::Greatest;
 use super::{Row, RowId};
+use crate::library::Journal;
 use crate::model::AggregateKind;
 use crate::sets::{Scalar, double_rank};
 use crate::value::{self, Fault, Heap, Primitive, Type, Value, decimals};
@@ -18,6 +19,8 @@ pub(in crate::runtime) struct Group {
     /// The contributions that have ended, and are still in the totals.
     pub(in crate::runtime) withdrawn: Vec<RowId>,
     tickets: u64,
+    /// Whether it is a `Pull` that has been taken since its tuple last changed.
+    pub(in crate::runtime) is_pulled: bool,
 }
 
 enum Total {
@@ -41,6 +44,11 @@ enum Total {
     Collect {
         values: BTreeMap<u64, Value>,
         distinct: bool,
+    },
+    Journal {
+        journal: Value,
+        /// The inputs that have left and come since the last result.
+        news: [Vec<Value>; 2],
     },
 }
 
@@ -98,6 +106,7 @@ impl Group {
                 Total::Count(count) => *count += sign,
                 Total::Collect { values, .. } if adding => _ = values.insert(row.order, value),
                 Total::Collect { values, .. } => _ = values.remove(&row.order),
+                Total::Journal { news, .. } => news[usize::from(adding)].push(value),
                 _ if value == Value::Null => {}
                 Total::Sum { sum, terms, .. } => {
                     *terms += sign;
@@ -114,6 +123,13 @@ impl Group {
             }
         }
         Ok(())
+    }
+
+    /// The values that no contribution keeps alive.
+    pub(super) fn roots(&self) -> impl Iterator<Item = Value> {
+        self.totals
+            .iter()
+            .filter_map(|total| if let Total::Journal { journal, .. } = total { Some(*journal) } else { None })
     }
 
     /// The results, and how many elements went into those that are collections.
@@ -134,6 +150,10 @@ impl Group {
                         Value::Null,
                         |number| if *is_long { Value::Long(number) } else { Value::Int(number as i32) },
                     )
+                }
+                Total::Journal { journal, news } => {
+                    Journal::extend(heap, journal, std::mem::take(news))?;
+                    *journal
                 }
                 Total::Collect { values, distinct } => {
                     copied += values.len() as u64;
@@ -168,7 +188,8 @@ impl Total {
             AggregateKind::Min | AggregateKind::Max => {
                 Self::Extreme { values: BTreeMap::new(), greatest: kind == AggregateKind::Max }
             }
-            AggregateKind::CollectList | AggregateKind::CollectSet => {
+            AggregateKind::Journal => Self::Journal { journal: Value::Null, news: Default::default() },
+            AggregateKind::CollectList | AggregateKind::CollectSet | AggregateKind::Pull => {
                 Self::Collect { values: BTreeMap::new(), distinct: kind == AggregateKind::CollectSet }
             }
         }

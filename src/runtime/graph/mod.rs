@@ -81,6 +81,7 @@ impl Graph {
 
     /// The values that the collector must keep for the graph's sake. Entries need none, since their facts are kept.
     pub(super) fn roots(&self) -> impl Iterator<Item = Value> {
-        self.rows.slots().flat_map(|(_, row)| row.values.iter().copied())
+        let journals = self.groups.slots().flat_map(|(_, group)| group.roots());
+        self.rows.slots().flat_map(|(_, row)| row.values.iter().copied()).chain(journals)
     }
 }

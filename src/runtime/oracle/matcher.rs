@@ -91,6 +91,7 @@ impl<'a> Expressions<'a> {
             }
             Condition::Not(inner, _) | Condition::Exists(inner, _) => self.add_condition(compiler, inner),
             Condition::Eval(test) => self.add(compiler, test),
+            Condition::Exit(_) => unreachable!("no named action is generated"),
             Condition::Accumulate { source, aggregates, .. } => {
                 self.add_condition(compiler, source);
                 aggregates.iter().for_each(|aggregate| self.add(compiler, &aggregate.input));
@@ -171,6 +172,7 @@ impl Matcher<'_> {
             Condition::Eval(test) => self.get(test, &at) == Value::Bool(true),
             Condition::Not(inner, _) => self.any_branch(inner, &at).is_empty(),
             Condition::Exists(inner, _) => !self.any_branch(inner, &at).is_empty(),
+            Condition::Exit(_) => unreachable!("no named action is generated"),
             Condition::And(_) | Condition::Or(_) => unreachable!("branches have no `and` and no `or`"),
         };
         if holds { vec![at] } else { Vec::new() }
@@ -257,6 +259,7 @@ impl Matcher<'_> {
             AggregateKind::Max => present.iter().max_by(order).copied().unwrap_or_default(),
             AggregateKind::CollectList => value::new_list(heap, inputs),
             AggregateKind::CollectSet => value::new_set(heap, inputs),
+            AggregateKind::Journal | AggregateKind::Pull => unreachable!("no inline code and no `?` is generated"),
             AggregateKind::Average if present.is_empty() => Value::Null,
             AggregateKind::Average => {
                 Value::Double(present.iter().filter_map(|v| v.real()).sum::<f64>() / present.len() as f64)

@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::{Propagation, Site};
 use crate::eval::Operand;
+use crate::model::AggregateKind;
 use crate::network::{NodeKind, Verdict};
 use crate::runtime::graph::{Group, GroupRef, Row, RowId, Source, TupleId};
 use crate::value::{Fault, Value};
@@ -21,6 +22,13 @@ impl Propagation<'_> {
             }
             let verdict = graph.create(site.sibling(close), Some(tuple), Source::Nothing);
             graph.tuples[tuple].set_note(Some(verdict));
+        } else if let Some(verdict) = graph.tuples[tuple].note::<TupleId>() {
+            let nodes = &self.network[graph.segments[graph.nodes[site.node].segment].plan].nodes;
+            if matches!(nodes[close as usize].kind, NodeKind::Close(Verdict::Accumulate(_)))
+                && let Some(group) = graph.tuples[verdict].note::<GroupRef>()
+            {
+                graph.groups[group].is_pulled = false;
+            }
         }
     }
 
@@ -90,6 +98,9 @@ impl Propagation<'_> {
         while let Some(contribution) = self.graph.groups[group].withdrawn.pop() {
             self.graph.groups[group].subtract(&self.machine.heap, &self.graph.rows[contribution])?;
             self.graph.free_row(contribution);
+        }
+        if kinds[0].0 == AggregateKind::Pull && std::mem::replace(&mut self.graph.groups[group].is_pulled, true) {
+            return Ok(());
         }
         let (values, copied) = self.graph.groups[group].results(&mut self.machine.heap)?;
         // A lone `min`, `max` or `average` of nothing is no match. Beside another function, it binds null.

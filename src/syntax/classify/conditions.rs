@@ -49,7 +49,9 @@ impl Classifier<'_> {
             ("eval", Kind::Open) => self.keyword_before(Kind::Eval, Self::constraints),
             ("if", Kind::Open) => self.keyword_before(Kind::If, Self::constraints),
             ("accumulate" | "acc", Kind::Open) => self.keyword_before(Kind::Accumulate, Self::accumulate),
-            ("do" | "break", Kind::OpenSquare) => self.join(Kind::Jump, self.after(self.at + 1)),
+            (word @ ("do" | "break"), Kind::OpenSquare) => {
+                self.join(Kind::Jump(word == "break"), self.after(self.at + 1))
+            }
             ("over", Kind::Name) => self.join(Kind::Window, self.after(self.find(end, |kind| kind == Kind::Open))),
             _ => {
                 self.pass_until(self.tokens.qualified_end(self.at));
@@ -97,6 +99,8 @@ impl Classifier<'_> {
         if !matches!(self.word(0), "init" | "action") {
             return self.constraints(end);
         }
+        // The rule's dialect is not known here, and Java that compiles reads the same as mvel.
+        let was_mvel = std::mem::replace(&mut self.mvel, true);
         while self.at < end {
             match self.word(0) {
                 "init" | "action" | "reverse" | "result" => self.keyword_before(Kind::InlineCode, Self::statements),
@@ -104,6 +108,7 @@ impl Classifier<'_> {
                 _ => self.pass(),
             }
         }
+        self.mvel = was_mvel;
     }
 
     /// An OOPath, such as `/crates[ripe]/fruit`.

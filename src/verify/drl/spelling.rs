@@ -180,5 +180,5 @@ fn symbol(operator: Operator) -> &'static str {
 }
 
 fn function(kind: AggregateKind) -> &'static str {
-    ["count", "sum", "average", "min", "max", "collectList", "collectSet"][kind as usize]
+    ["count", "sum", "average", "min", "max", "collectList", "collectSet", "accumulate", "answers"][kind as usize]
 }

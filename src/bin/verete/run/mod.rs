@@ -2,6 +2,7 @@
 
 mod questions;
 mod saving;
+mod setting;
 mod transcript;
 
 use std::fs::File;
@@ -46,6 +47,8 @@ pub struct Command {
     /// Do not run if a finding is this severe, or worse.
     #[arg(long, value_enum, value_name = "LEVEL", default_value_t = Deny::Never)]
     pub deny: Deny,
+    #[command(flatten)]
+    pub setting: setting::Setting,
     #[command(flatten)]
     pub questions: questions::Questions,
     #[command(flatten)]
@@ -123,6 +126,7 @@ impl Command {
             return Ok(Exit::Denied);
         }
         let (mut session, names) = self.saving.open(&rules, self.limits.limits())?;
+        self.setting.prepare(&mut session);
         self.questions.prepare(&mut session);
         let transcript = Transcript::attach(&mut session, self.format, self.trace);
         let mut player = Player::new(&mut session);
@@ -148,7 +152,7 @@ impl Command {
 
     fn load(&self) -> Result<RuleBase, Failure> {
         let sources = self.rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
-        let builder = RuleBase::builder().sources(sources);
+        let builder = self.setting.configure(RuleBase::builder().sources(sources));
         let builder = if self.no_verify { builder.unverified() } else { builder };
         let rules = builder
             .build()

@@ -417,7 +417,8 @@ impl<'a> World<'a> {
 fn result_type(kind: AggregateKind, input: &Type) -> Type {
     match kind {
         AggregateKind::Count => Type::LONG.boxed(),
-        AggregateKind::CollectList => Type::Library(Class::ArrayList, None),
+        AggregateKind::Journal => Type::OBJECT,
+        AggregateKind::CollectList | AggregateKind::Pull => Type::Library(Class::ArrayList, None),
         AggregateKind::CollectSet => Type::Library(Class::HashSet, None),
         _ => input.boxed(),
     }

@@ -41,6 +41,8 @@ mod eval;
 pub mod explain;
 mod host;
 pub mod house;
+#[cfg(feature = "java")]
+pub mod java;
 mod library;
 mod model;
 #[cfg(feature = "net")]

@@ -23,6 +23,17 @@ impl Builder {
         self
     }
 
+    /// Makes Java classes types of the rules, in place of any given before.
+    ///
+    /// Their methods run if they lie within the action language. One that does not, and that a rule needs, is an error
+    /// with the code `unbound` until it is bound here. Bound code always takes the place of Java's. A type given to
+    /// [`Builder::fact`] stands for the class of its name, and may leave out some of its fields.
+    #[cfg(feature = "java")]
+    pub fn java(mut self, classes: &crate::java::Classes) -> Self {
+        self.registry.classes = std::sync::Arc::clone(&classes.0);
+        self
+    }
+
     /// Says what a field of `T` is, if serde only says that it is text: a decimal or a date of another crate, say.
     ///
     /// It holds through `Option`, and for the items of a list or the values of a map.

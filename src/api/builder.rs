@@ -69,8 +69,8 @@ impl Builder {
     ///
     /// # Errors
     /// With every syntax and type error at once, or with the report if it has a denied finding.
-    pub fn build(self) -> Result<RuleBase, LoadError> {
-        let bindings = self.registry.describe().map_err(LoadError::of_bindings)?;
+    pub fn build(mut self) -> Result<RuleBase, LoadError> {
+        let bindings = self.registry.describe(&mut self.sources).map_err(LoadError::of_bindings)?;
         let refused =
             |diagnostics, report| LoadError(Box::new(Refusal { sources: self.sources.clone(), diagnostics, report }));
         let (program, mut warnings) = model::check(&self.sources, &bindings);

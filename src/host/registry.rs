@@ -9,6 +9,8 @@ use serde::Deserialize;
 use super::function::{Callable, Forms, guarded};
 use super::trace::{Traced, Tracer};
 use super::{Mismatch, Spelling};
+use crate::diag::Sources;
+use crate::model::classes::Classes;
 use crate::model::{Bindings, BoundCode, BoundType, Form, Native, Role};
 
 type Describe<T> = fn(&mut Describer) -> Result<T, Mismatch>;
@@ -19,6 +21,7 @@ pub(crate) struct Registry {
     describer: Describer,
     facts: Vec<(String, any::TypeId, Describe<Form>)>,
     code: Vec<(Role, String, Native, Describe<Forms>)>,
+    pub(crate) classes: Arc<Classes>,
 }
 
 /// A binding that is wrong whatever the rules say: its name, and the reason.
@@ -45,9 +48,11 @@ impl Registry {
         self.code.push((role, name, Native { pure, writes: Vec::new(), code }, F::forms));
     }
 
-    pub(crate) fn describe(self) -> Result<Bindings, Vec<Refusal>> {
-        let Self { mut describer, facts, code } = self;
-        let (mut refusals, mut names, mut bindings) = (Vec::new(), HashMap::default(), Bindings::default());
+    /// The files of any Java classes join the sources.
+    pub(crate) fn describe(self, sources: &mut Sources) -> Result<Bindings, Vec<Refusal>> {
+        let Self { mut describer, facts, code, classes } = self;
+        let (mut refusals, mut names, mut bindings) =
+            (Vec::new(), HashMap::default(), Bindings::of_classes(classes, sources));
         for (name, rust_type, form) in facts {
             match form(&mut describer).and_then(|form| name_type(&form, &name, &mut names)) {
                 Ok(place) => drop(bindings.by_rust_type.insert(rust_type, place)),

@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::classes::Classes;
+use crate::diag::{SourceId, Sources};
 use crate::value::{Fault, FieldId, Maker, Primitive, RecordId, Schema, Type, TypeId, Value};
 
 /// All that an application has bound.
@@ -18,6 +20,21 @@ pub(crate) struct Bindings {
     pub(crate) code: Vec<BoundCode>,
     /// The place in `types` of each that the application has named.
     pub(crate) by_rust_type: HashMap<any::TypeId, usize>,
+    pub(crate) classes: Arc<Classes>,
+    /// Where each of the classes' files is among the sources.
+    pub(crate) class_sources: Vec<SourceId>,
+}
+
+impl Bindings {
+    /// Adds the classes' files after the rules, so that messages can point into them.
+    pub(crate) fn of_classes(classes: Arc<Classes>, sources: &mut Sources) -> Self {
+        let class_sources = classes.files.iter().map(|file| sources.add(file.source.clone())).collect();
+        Self { classes, class_sources, ..Self::default() }
+    }
+
+    pub(crate) fn is_java(&self, source: SourceId) -> bool {
+        self.class_sources.first().is_some_and(|&first| first <= source)
+    }
 }
 
 /// A type as the application has it, before any rules are read.

@@ -4,6 +4,7 @@
 
 mod bindings;
 mod check;
+pub(crate) mod classes;
 mod expr;
 mod program;
 mod statement;
@@ -11,6 +12,8 @@ mod statement;
 pub(crate) use bindings::{
     Bindings, BoundCode, BoundType, Call, Form, Host, Layout, Layouts, Native, Role, Service, Slot,
 };
+#[cfg(feature = "java")]
+pub(crate) use check::capitalised;
 pub(crate) use check::check;
 pub(crate) use expr::{Effect, Expr, ExprKind, Literal, Place};
 pub(crate) use program::{

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::{Expr, Layouts, Native, Statement};
 use crate::diag::Span;
 use crate::value::{DateTime, FieldId, Schema, Type};
@@ -35,6 +37,8 @@ pub(crate) struct Program {
     pub(crate) layouts: Arc<Layouts>,
     pub(crate) globals: Vec<Global>,
     pub(crate) functions: Vec<Function>,
+    /// For a method of a Java class, the fields of its object that a pattern listens to for calling it.
+    pub(crate) heard: HashMap<FunctionId, Vec<FieldId>>,
     pub(crate) queries: Vec<Query>,
     /// In load order, disabled ones too.
     pub(crate) rules: Vec<Rule>,

@@ -55,11 +55,16 @@ impl<'a> Constraints<'a> {
 /// The slot and the field, if the expression reads a field straight from a slot.
 pub(super) fn field_read(expr: &Expr) -> Option<(VarId, FieldId)> {
     let ExprKind::Field(record, field) = &expr.kind else { return None };
-    let mut record = &record.kind;
+    Some((slot_of(record)?, *field))
+}
+
+/// The slot that the expression is, perhaps cast.
+pub(super) fn slot_of(expr: &Expr) -> Option<VarId> {
+    let mut record = &expr.kind;
     while let ExprKind::Cast(inner) = record {
         record = &inner.kind;
     }
-    if let ExprKind::Var(slot) = record { Some((*slot, *field)) } else { None }
+    if let ExprKind::Var(slot) = record { Some(*slot) } else { None }
 }
 
 fn as_join(test: &Expr, slot: VarId) -> Option<Join> {

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::branches::{MOST_BRANCHES, branches};
-use super::constraints::{Constraints, field_read};
+use super::constraints::{Constraints, field_read, slot_of};
 use super::listening::{Position, listens};
 use super::{Branch, Contributor, Element, FieldMask, Form, Matcher, PatternId, QueryForm, QueryFormId, RuleForm};
 use crate::diag::{Diagnostic, Span};
@@ -287,6 +287,12 @@ impl<'a, 's> Lowering<'a, 's> {
                 field_read(expr).and_then(|(slot, field)| Some((self.reads.get_mut(slot.index())?, field)))
             {
                 reads.push(field);
+            }
+            if let ExprKind::Call(method, arguments) = &expr.kind
+                && let Some(heard) = self.shared.program.heard.get(method)
+                && let Some(reads) = slot_of(&arguments[0]).and_then(|slot| self.reads.get_mut(slot.index()))
+            {
+                reads.extend(heard);
             }
         });
         Ok(resolved)

@@ -11,7 +11,7 @@ use super::classify::Classifier;
 use super::drl::PartParser;
 use super::outline;
 use super::token::{Kind, Tokens};
-use crate::diag::Diagnostic;
+use crate::diag::{Diagnostic, Span};
 
 pub(super) type Classify<'s> = fn(&mut Classifier<'s>, usize);
 
@@ -55,6 +55,18 @@ impl<'s> Reader<'s> {
         }
         named.reverse();
         Action { statements: self.statements(start.min(end)..end, rule.mvel, diagnostics), named }
+    }
+
+    /// The Java statements that fill the span.
+    pub(crate) fn code(&mut self, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Vec<Statement<'s>> {
+        let Range { start, end } = span.bytes();
+        let range = self.tokens.first_from(start)..self.tokens.first_from(end);
+        if self.tokens.span_of(range.clone()) == span {
+            return self.statements(range, false, diagnostics);
+        }
+        // A text block can make the lexer take code for a string or a comment.
+        diagnostics.push(Diagnostic::error("syntax", span, "this cannot be read as the code of an action"));
+        self.unreadable(range)
     }
 
     pub(super) fn condition_list(

@@ -279,6 +279,11 @@ impl<'s> Tokens<'s> {
         self.tokens.len()
     }
 
+    /// The first token that starts at this byte or later.
+    pub(super) fn first_from(&self, offset: usize) -> usize {
+        self.tokens.partition_point(|&(start, ..)| (start as usize) < offset)
+    }
+
     pub(super) fn get(&self, index: usize) -> Token {
         let past_the_end = (self.text.len(), Kind::Stop, self.text.len());
         self.tokens.get(index).map_or(past_the_end, |&(start, kind, end)| (start as usize, kind, end as usize))

@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["eval"],
     &["network"],
     &["runtime"],
-    &["verify", "host", "explain"],
+    &["verify", "host", "java", "explain"],
     &["api"],
     &["algebra", "house", "net", "report", "sbvr", "script"],
     &["editor"],

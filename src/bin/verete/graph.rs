@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use verete::RuleBase;
 
 use crate::console::{self, Exit, Failure, Outcome};
+use crate::java::JavaSource;
 
 /// Draw the network that rules compile to, with the nodes that they share.
 #[derive(clap::Args)]
@@ -17,6 +18,8 @@ pub struct Command {
     /// DRL files.
     #[arg(required = true)]
     rules: Vec<PathBuf>,
+    #[command(flatten)]
+    java: JavaSource,
     /// Draw only this rule. May be given more than once.
     #[arg(long, value_name = "NAME")]
     rule: Vec<String>,
@@ -39,7 +42,7 @@ enum Format {
 impl Command {
     pub fn run(self) -> Outcome {
         let sources = self.rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
-        let rules = RuleBase::builder().sources(sources).unverified().build();
+        let rules = self.java.configure(RuleBase::builder())?.sources(sources).unverified().build();
         let rules =
             rules.map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;
         let picture = match self.rule[..] {

@@ -4,6 +4,7 @@ mod cases;
 mod check;
 mod console;
 mod graph;
+mod java;
 mod lsp;
 mod net;
 mod run;

@@ -92,6 +92,9 @@ impl<'s> Checker<'s> {
         if self.in_condition() && !self.body.flow.in_lambda {
             return self.error("assignment", span, "a condition cannot assign", "to compare, write `==`");
         }
+        if let Some(call) = self.class_store(&place, &value, span) {
+            return call;
+        }
         let (value, ty) = (self.coerce(value, &place.ty), place.ty.clone());
         self.note_write(&place);
         let kind = match place.kind {

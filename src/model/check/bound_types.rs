@@ -14,8 +14,12 @@ impl<'s> Checker<'s> {
     pub(super) fn name_bound_types(&mut self, declared: &[Declared<'s>]) {
         let names: Vec<_> = self.program.schema.iter().map(|(_, qualified, _)| qualified.to_owned()).collect();
         for bound in &self.bindings.types {
-            let mut namesakes =
-                declared.iter().map(|ty| ty.id).filter(|id| answers_to(&bound.name, &names[id.index()]));
+            let own = declared.iter().map(|ty| ty.id).filter(|id| !self.java.by_type.contains_key(id));
+            // A class that has given way to a namesake answers only to its qualified name.
+            let schema = &self.program.schema;
+            let classes = self.java.types.iter().flatten().filter(|&&id| answers_to(&schema[id].name, &bound.name));
+            let namesakes = own.chain(classes.copied()).filter(|id| answers_to(&bound.name, &names[id.index()]));
+            let mut namesakes = namesakes.collect::<Vec<_>>().into_iter();
             let id = namesakes.next().unwrap_or_else(|| self.declare_bound(bound));
             if let Some(other) = namesakes.next() {
                 let message = format!("the application's `{}` could be this type or another", bound.name);
@@ -57,7 +61,21 @@ impl<'s> Checker<'s> {
         if ty.syntax.fields.is_empty() {
             self.take_fields(ty.id, bound);
         }
-        let declaration = self.program.schema[ty.id].clone();
+        self.compare_shapes(bound, ty.id, span);
+    }
+
+    /// Compares a Java class with the application's type, if there is one. That need not have all its fields.
+    pub(super) fn reconcile_class(&mut self, id: TypeId) {
+        if let Some(place) = self.bound_types.iter().position(|&bound| bound == id) {
+            self.compare_shapes(&self.bindings.types[place], id, self.program.schema[id].span.unwrap_or_default());
+        }
+    }
+
+    fn compare_shapes(&mut self, bound: &BoundType, id: TypeId, span: Span) {
+        let mut declaration = self.program.schema[id].clone();
+        if self.java.by_type.contains_key(&id) {
+            declaration.fields.retain(|field| bound.fields.iter().any(|(name, _)| *name == field.name));
+        }
         match (&bound.constants, &declaration.shape) {
             (None, Shape::Record) => self.compare_fields(bound, &declaration, span),
             (Some(constants), Shape::Enum(declared)) => {

@@ -31,6 +31,9 @@ impl<'s> Checker<'s> {
         let (name, written) = (call.name, call.arguments.as_deref().unwrap_or_default());
         let this = self.body.this.clone().map(|this| Expr { span: name.span, ..this });
         if !this.as_ref().is_some_and(|this| self.is_own_method(this, name.text)) {
+            if let Some(value) = self.class_bare_call(call, expected, span) {
+                return value;
+            }
             let own = self.functions_named(name.text);
             let functions = if own.is_empty() { self.bound_bare(Role::Function, name.text) } else { own.to_vec() };
             if !functions.is_empty() {
@@ -60,6 +63,7 @@ impl<'s> Checker<'s> {
     fn is_own_method(&self, target: &Expr, name: &str) -> bool {
         ["get", "is", "set"].iter().any(|prefix| self.accessed_field(&target.ty, name, prefix).is_some())
             || !self.bound_methods(&target.ty, name).is_empty()
+            || self.has_class_method(&target.ty, name)
     }
 
     /// Whether the library has anything of that name.
@@ -130,6 +134,9 @@ impl<'s> Checker<'s> {
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
+        if let Some(value) = self.class_method_call(&target, name, &mut operands, span) {
+            return value;
+        }
         let bound = self.bound_methods(&target.ty, name.text);
         let takes_them = bound.iter().any(|&id| self.parameter_types(id).len() == 1 + operands.len());
         if takes_them || !(bound.is_empty() || self.has(Callee::Method(&target.ty, name.text))) {
@@ -244,7 +251,14 @@ impl<'s> Checker<'s> {
     }
 
     /// Calls the overload, converting each argument to its parameter's type.
-    pub(super) fn apply(&mut self, overload: &Overload, receiver: Option<Expr>, given: Vec<Expr>, span: Span) -> Expr {
+    pub(super) fn apply(
+        &mut self,
+        overload: &Overload,
+        mut receiver: Option<Expr>,
+        mut given: Vec<Expr>,
+        span: Span,
+    ) -> Expr {
+        self.print_through(overload.builtin.name, &mut receiver, &mut given);
         let mut arguments = Vec::with_capacity(given.len() + 1);
         if let Some(receiver) = receiver {
             if !overload.builtin.pure {

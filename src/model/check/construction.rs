@@ -26,13 +26,14 @@ impl<'s> Checker<'s> {
     pub(super) fn construct(
         &mut self,
         ty: &Type,
-        operands: Vec<Operand<'_, 's>>,
+        mut operands: Vec<Operand<'_, 's>>,
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
         let bound = self.bound_constructors(ty, operands.len());
         match *ty {
             _ if !bound.is_empty() => self.function_call(&format!("new {}", self.show(ty)), &bound, operands, span),
+            _ if let Some(made) = self.class_new(ty, &mut operands, span) => made,
             Type::Record(id) => self.new_record(id, operands, span),
             _ => self.library_call(Callee::New(ty), None, operands, expected, span),
         }

@@ -31,7 +31,9 @@ impl<'s> Checker<'s> {
                 }
             }
         }
+        let classes = self.name_classes(&declared);
         self.name_bound_types(&declared);
+        self.lay_out_classes(&classes, &mut declared);
         declared.iter().for_each(|ty| self.link_parent(ty));
         declared.iter().for_each(|ty| self.limit_ancestry(ty));
         declared.sort_by_cached_key(|ty| self.program.schema.ancestry(ty.id).count());
@@ -158,7 +160,7 @@ impl<'s> Checker<'s> {
         self.positions.insert(ty.id, order);
     }
 
-    fn annotate_type(&mut self, id: TypeId, annotation: &ast::Annotation<'s>) {
+    pub(super) fn annotate_type(&mut self, id: TypeId, annotation: &ast::Annotation<'s>) {
         match annotation.name.to_ascii_lowercase().as_str() {
             "classreactive" => self.program.schema[id].class_reactive = true,
             "role" if annotation.text.trim_matches('"').eq_ignore_ascii_case("fact") => {}

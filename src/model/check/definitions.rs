@@ -63,7 +63,7 @@ impl<'s> Checker<'s> {
         File { package: self.package, items }
     }
 
-    fn import(&mut self, name: &str, is_member: bool, is_wildcard: bool) {
+    pub(super) fn import(&mut self, name: &str, is_member: bool, is_wildcard: bool) {
         let package = &mut self.packages[self.package];
         let (owner, last) = name.rsplit_once('.').unwrap_or(("", name));
         match (is_member, is_wildcard) {

@@ -86,6 +86,7 @@ impl<'s> Checker<'s> {
             _ if let Some(bound) = bound.filter(|bound| !bound.is_empty()) => {
                 self.function_call(name.text, &bound, checked(parameters), span)
             }
+            Meaning::Type(ty) if let Some(call) = self.static_reference(&ty, name.text, &parameters, span) => call,
             Meaning::Value(receiver) => self.method_call(receiver, name, checked(parameters), None, span),
             Meaning::Type(ty) => self.unbound_reference(&ty, name, parameters, span),
             Meaning::Unknown(first, _) => self.unknown_name(first),

@@ -12,6 +12,14 @@ mod bound_code;
 mod bound_types;
 mod calls;
 mod changes;
+mod class_calls;
+mod class_members;
+mod class_needs;
+mod class_routines;
+mod class_scope;
+mod class_text;
+mod class_types;
+mod class_values;
 mod comparisons;
 mod conditions;
 mod constants;
@@ -38,8 +46,11 @@ use foldhash::{HashMap, HashSet};
 
 use self::body::Body;
 use self::bound_code::Natives;
+use self::class_scope::Java;
 use self::constants::Calculator;
 use self::definitions::{File, Package};
+#[cfg(feature = "java")]
+pub(crate) use self::names::capitalised;
 use super::{Bindings, Expr, ExprKind, GlobalId, Literal, Program};
 use crate::diag::{Diagnostic, Severity, SourceId, Sources, Span};
 use crate::syntax::{Reader, Tokens};
@@ -50,15 +61,23 @@ use crate::value::{FieldId, Type, TypeId};
 pub(crate) fn check(sources: &Sources, bindings: &Bindings) -> (Option<Program>, Vec<Diagnostic>) {
     let mut diagnostics = Vec::new();
     let tokens: Vec<_> = sources.iter().map(|(id, source)| (id, Tokens::of(id, source, &mut diagnostics))).collect();
+    // A Java file is read only in excerpts, as its code is needed.
+    diagnostics.retain(|diagnostic| !bindings.is_java(diagnostic.span.source()));
     let mut readers: Vec<_> = tokens.iter().map(|(id, tokens)| (*id, Reader::new(tokens))).collect();
-    let trees: Vec<_> = readers.iter_mut().map(|(_, reader)| reader.items(&mut diagnostics)).collect();
+    let trees: Vec<_> = readers
+        .iter_mut()
+        .filter(|(id, _)| !bindings.is_java(*id))
+        .map(|(_, reader)| reader.items(&mut diagnostics))
+        .collect();
     let mut checker = Checker::new(sources, bindings, readers.into_iter().collect(), diagnostics);
     let files: Vec<File<'_>> = trees.iter().map(|items| checker.open(items)).collect();
     let declared = checker.declare_types(&files);
     checker.define_signatures(&files);
     checker.define_bound_code();
+    checker.class_values();
     checker.initial_values(&declared);
     checker.bodies(&files);
+    checker.class_bodies();
     checker.require_pure_conditions();
 
     let Checker { program, mut diagnostics, .. } = checker;
@@ -75,6 +94,7 @@ struct Checker<'s> {
     /// The id of each of the bindings' types.
     bound_types: Vec<TypeId>,
     natives: Natives<'s>,
+    java: Java,
     readers: HashMap<SourceId, Reader<'s>>,
     program: Program,
     diagnostics: Vec<Diagnostic>,
@@ -105,6 +125,7 @@ impl<'s> Checker<'s> {
             bindings,
             bound_types: Vec::new(),
             natives: Natives::default(),
+            java: Java::default(),
             readers,
             program: Program::default(),
             diagnostics,

@@ -104,6 +104,9 @@ impl<'s> Checker<'s> {
     }
 
     pub(super) fn imported_constant(&mut self, name: &str, span: Span) -> Option<Expr> {
+        if let Some(value) = self.class_variable(name, span) {
+            return Some(value);
+        }
         self.bound_constant(&self.bound_bare(Role::Constant, name), span).or_else(|| {
             self.member_owners(name).find_map(|owner| self.static_constant(&self.find_type(owner)?, name, span))
         })
@@ -138,6 +141,9 @@ impl<'s> Checker<'s> {
     ) -> Meaning<'s> {
         if let Some(value) = self.bound_member(&target, member, span) {
             return Meaning::Value(value);
+        }
+        if let Some(meaning) = self.class_member(&target, member, span) {
+            return meaning;
         }
         let name = member.name;
         Meaning::Value(match (target, member.arguments.as_deref()) {
@@ -212,6 +218,9 @@ impl<'s> Checker<'s> {
     /// A field, or a library method with no arguments, by the name of a property. Fails with the target.
     pub(super) fn property(&mut self, target: Expr, name: ast::Name<'s>, span: Span) -> Result<Expr, Expr> {
         let target = self.narrowed(target, name.text);
+        if let Some(value) = self.class_property(&target, name, span) {
+            return Ok(value);
+        }
         if let Some((ty, field)) = self.find_field(&target.ty, name.text) {
             return Ok(self.field(span, target, ty, field));
         }
@@ -291,12 +300,12 @@ impl<'s> Checker<'s> {
     }
 }
 
-pub(super) fn capitalised(name: &str) -> String {
+pub(crate) fn capitalised(name: &str) -> String {
     let mut letters = name.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-fn differ_only_in_initial(one: &str, other: &str) -> bool {
+pub(super) fn differ_only_in_initial(one: &str, other: &str) -> bool {
     let (mut one, mut other) = (one.chars(), other.chars());
     one.next()
         .zip(other.next())

@@ -54,7 +54,7 @@ impl<'s> Checker<'s> {
             return invalid(span);
         }
         if operator == Operator::Add && (left.ty == Type::String || right.ty == Type::String) {
-            return concat(left, right, span);
+            return concat(self.printable(left), self.printable(right), span);
         }
         let Some(ty) = arithmetic_type(operator, &left.ty, &right.ty) else {
             return self.inapplicable(&format!("`{}` and `{}`", self.show(&left.ty), self.show(&right.ty)), span);

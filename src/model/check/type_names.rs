@@ -20,6 +20,9 @@ impl Checker<'_> {
         if let Some(&id) = package.types.get(name) {
             return Some(self.declared_type(id));
         }
+        if let Some(class) = self.class_type(name) {
+            return Some(class);
+        }
         if let Some(qualified) = package.imports.get(name) {
             return self.qualified_type(qualified);
         }
@@ -47,6 +50,9 @@ impl Checker<'_> {
 
     #[cold]
     pub(super) fn unknown_type(&mut self, name: ast::Name<'_>) -> Type {
+        if let Some(error) = self.unusable_class(name) {
+            return self.unknown(error, name.text, |_| Vec::new()).ty;
+        }
         let plain = name.plain();
         let qualified = self.package().imports.get(&*plain).map_or(&*plain, String::as_str);
         if qualified.starts_with("java.") || matches!(qualified, "Class" | "Thread" | "Exception" | "RuntimeException")
@@ -99,7 +105,7 @@ impl Checker<'_> {
         let raw = self.named_type(written.name);
         let arguments: Vec<_> = written.arguments.iter().flatten().map(|ty| self.value_type(ty).boxed()).collect();
         let element = match raw {
-            _ if arguments.is_empty() || raw == Type::Error => raw,
+            _ if arguments.is_empty() || raw == Type::Error || self.class_behind(&raw).is_some() => raw,
             Type::Library(class, _) if class.parameters().len() == arguments.len() => Type::generic(class, arguments),
             // The library's `Collector` has no parameter for the accumulator.
             Type::Library(class, _) if class.parameters().len() > 1 && arguments.len() == 3 => raw,

@@ -80,6 +80,7 @@ impl<'s> Checker<'s> {
     #[cold]
     pub(super) fn unknown_method(&mut self, ty: &Type, name: &str, span: Span) -> Expr {
         let help = match ty {
+            _ if self.class_behind(ty).is_some() => "check its Java source, or bind the method from Rust",
             Type::Record(_) => "a declared type has only a getter and a setter for each field",
             _ if *ty == Type::OBJECT => "cast it to its own type first",
             _ => "verete has a part of Java's library; use another method, or write a function",
@@ -128,6 +129,7 @@ impl<'s> Checker<'s> {
         let accessors = |field: String| ["get", "set"].map(|prefix| format!("{prefix}{}", capitalised(&field)));
         let bound = self.bound_names(Role::Method).filter(|name| !self.bound_methods(ty, name).is_empty());
         let inherited = library::member_names(ty).into_iter().map(String::from);
-        self.field_names(ty).into_iter().flat_map(accessors).chain(inherited).chain(bound).collect()
+        let declared = || self.field_names(ty).into_iter().flat_map(accessors).collect();
+        self.class_method_names(ty).unwrap_or_else(declared).into_iter().chain(inherited).chain(bound).collect()
     }
 }

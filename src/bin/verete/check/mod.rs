@@ -24,6 +24,8 @@ pub struct Check {
     /// The `.drl` files of one rule base, or the `.sbvr` files of one policy.
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    java: crate::java::JavaSource,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// Exits with 1 if a finding is this severe, or worse.
@@ -170,8 +172,13 @@ impl Check {
 
     fn verify_drl(&self, options: &Options) -> Result<Report, Failure> {
         let refused = |error: LoadError| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources());
-        let rules =
-            RuleBase::builder().sources(read_all(&self.files)?).verify(options.clone()).build().map_err(refused)?;
+        let rules = self
+            .java
+            .configure(RuleBase::builder())?
+            .sources(read_all(&self.files)?)
+            .verify(options.clone())
+            .build()
+            .map_err(refused)?;
         console::warn(rules.warnings(), rules.sources());
         let mut report = rules.report().clone();
         if !self.policies.is_empty() {

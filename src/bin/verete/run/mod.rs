@@ -29,6 +29,8 @@ pub struct Command {
     /// DRL files, whose rules of equal salience fire in this order; or the `.sbvr` files of a policy.
     #[arg(required = true)]
     pub rules: Vec<PathBuf>,
+    #[command(flatten)]
+    java: crate::java::JavaSource,
     /// A JSON file of facts to insert first or, for a policy, a CSV or JSON file of cases. May be given more than once.
     #[arg(long, value_name = "FILE")]
     pub facts: Vec<PathBuf>,
@@ -152,7 +154,7 @@ impl Command {
 
     fn load(&self) -> Result<RuleBase, Failure> {
         let sources = self.rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
-        let builder = self.setting.configure(RuleBase::builder().sources(sources));
+        let builder = self.setting.configure(self.java.configure(RuleBase::builder())?.sources(sources));
         let builder = if self.no_verify { builder.unverified() } else { builder };
         let rules = builder
             .build()

@@ -1,0 +1,1 @@
+"""Installs the other engines, and says how to start them."""

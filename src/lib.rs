@@ -66,7 +66,7 @@ pub mod verify;
 
 #[cfg(feature = "tracing")]
 pub use api::trace;
-pub use api::{Arguments, Builder, Canceller, FactHandle, LiveRules, LoadError, Rows, RuleBase, Session};
+pub use api::{Analysis, Arguments, Builder, Canceller, FactHandle, LiveRules, LoadError, Rows, RuleBase, Session};
 pub use diag::{Cell, Diagnostic, Label, Position, Severity, Source, SourceId, Sources, Span};
 pub use host::{Fallible, HostFunction, Spelling, fallible};
 pub use runtime::snapshot::format::{Snapshot, SnapshotError};

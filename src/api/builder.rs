@@ -3,10 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::RuleBase;
+use super::analysis::Request;
+use super::{Analysis, RuleBase};
 use crate::diag::{Diagnostic, Severity, Source, Sources, Span};
 use crate::host::{self, Registry};
-use crate::model;
+use crate::model::{self, Bindings};
 use crate::network::{Network, Tuning};
 use crate::verify::{Options, Report, verify};
 
@@ -70,22 +71,64 @@ impl Builder {
     /// # Errors
     /// With every syntax and type error at once, or with the report if it has a denied finding.
     pub fn build(mut self) -> Result<RuleBase, LoadError> {
-        let bindings = self.registry.describe(&mut self.sources).map_err(LoadError::of_bindings)?;
-        let refused =
-            |diagnostics, report| LoadError(Box::new(Refusal { sources: self.sources.clone(), diagnostics, report }));
-        let (program, mut warnings) = model::check(&self.sources, &bindings);
-        self.sources.drop_repeats(&mut warnings);
-        let Some(mut program) = program else { return Err(refused(warnings, None)) };
-        program.equal_facts_merge = self.equal_facts_merge;
-        let network = match Network::new(self.sources.clone(), program, self.tuning) {
-            Ok(network) => Arc::new(network),
-            Err(errors) => return Err(refused([warnings, errors].concat(), None)),
-        };
+        let bindings = self.bindings()?;
+        let (network, warnings) = self.load(&bindings).map_err(|errors| self.refusal(errors, None))?;
         let report = self.verification.as_ref().map(|options| verify(&network, options)).unwrap_or_default();
         if self.denied.is_some_and(|denied| report.worst() >= Some(denied)) {
-            return Err(refused(warnings, Some(report)));
+            return Err(self.refusal(warnings, Some(report)));
         }
         Ok(RuleBase::new(network, warnings, report))
+    }
+
+    /// Verifies the sources, even if they use classes and code that have not been bound, or constructs that cannot run.
+    ///
+    /// Types are then inferred from their use, and an unknown call is an unknown value. The report says what each finding
+    /// assumes, what was not analysed, and which names must be bound.
+    ///
+    /// ```
+    /// use verete::RuleBase;
+    /// use verete::verify::Kind;
+    ///
+    /// let text = "import shop.Order  rule never when Order( total > 100, total < 50 ) then end";
+    /// let analysis = RuleBase::builder().source("orders.drl", text).check()?;
+    /// assert_eq!(analysis.report().findings()[0].kind, Kind::Unsatisfiable);
+    /// assert_eq!(analysis.report().host_names()[0].name, "shop.Order");
+    /// # Ok::<(), verete::LoadError>(())
+    /// ```
+    ///
+    /// # Errors
+    /// With the mistakes that no missing class could explain, or with the report if it has a denied finding.
+    pub fn check(mut self) -> Result<Analysis, LoadError> {
+        let (bindings, options) = (self.bindings()?, self.verification.as_ref());
+        let analysis = match self.load(&bindings) {
+            Ok((network, warnings)) => Analysis::exact(network, warnings, options),
+            Err(_) => Analysis::inferred(&Request { sources: &self.sources, bindings: &bindings, options })
+                .map_err(|errors| self.refusal(errors, None))?,
+        };
+        if self.denied.is_some_and(|denied| analysis.report().worst() >= Some(denied)) {
+            return Err(self.refusal(analysis.warnings().into(), Some(analysis.report().clone())));
+        }
+        Ok(analysis)
+    }
+
+    fn bindings(&mut self) -> Result<Bindings, LoadError> {
+        std::mem::take(&mut self.registry).describe(&mut self.sources).map_err(LoadError::of_bindings)
+    }
+
+    /// The network with the warnings, or all the diagnostics.
+    fn load(&self, bindings: &Bindings) -> Result<(Arc<Network>, Vec<Diagnostic>), Vec<Diagnostic>> {
+        let (program, mut warnings) = model::check(&self.sources, bindings);
+        self.sources.drop_repeats(&mut warnings);
+        let Some(mut program) = program else { return Err(warnings) };
+        program.equal_facts_merge = self.equal_facts_merge;
+        match Network::new(self.sources.clone(), program, self.tuning) {
+            Ok(network) => Ok((Arc::new(network), warnings)),
+            Err(errors) => Err([warnings, errors].concat()),
+        }
+    }
+
+    fn refusal(&self, diagnostics: Vec<Diagnostic>, report: Option<Report>) -> LoadError {
+        LoadError(Box::new(Refusal { sources: self.sources.clone(), diagnostics, report }))
     }
 }
 

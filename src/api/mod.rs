@@ -3,6 +3,7 @@
 //! This module turns names and owned data into the engine's ids and values, and back. It knows nothing of files or
 //! terminals.
 
+mod analysis;
 mod binding;
 mod builder;
 mod control;
@@ -16,6 +17,7 @@ mod snapshot;
 mod tracing;
 mod typed;
 
+pub use analysis::Analysis;
 pub use builder::{Builder, LoadError};
 pub use control::Canceller;
 pub use live::LiveRules;

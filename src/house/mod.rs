@@ -17,9 +17,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+use crate::network::Network;
 use crate::solve::Solver;
 use crate::verify::{Finding, Kind, Options, Recorder, Report, describe};
-use crate::{Data, LoadError, Record, RuleBase, RunError, Severity, Source};
+use crate::{Analysis, Data, LoadError, Record, RuleBase, RunError, Severity, Source};
 
 /// The DRL declarations of the facts that house rules match, and of the `Violation` that they insert.
 pub const VOCABULARY: &str = include_str!("vocabulary.drl");
@@ -61,8 +62,20 @@ impl HouseRules {
     /// # Errors
     /// If a house rule fails or reaches a limit, or reports something that is no rule.
     pub fn check(&self, rules: &RuleBase, report: Report, options: &Options) -> Result<Report, CheckError> {
+        self.apply(rules.network(), report, options)
+    }
+
+    /// The report of an analysis, with each violation added. A rule that was left out of it counts as disabled.
+    ///
+    /// # Errors
+    /// As [`HouseRules::check`].
+    pub fn review(&self, analysis: &Analysis, options: &Options) -> Result<Report, CheckError> {
+        self.apply(analysis.network(), analysis.report().clone(), options)
+    }
+
+    fn apply(&self, network: &Network, report: Report, options: &Options) -> Result<Report, CheckError> {
         let mut session = self.0.session();
-        for fact in describe(rules.network(), &report) {
+        for fact in describe(network, &report) {
             session
                 .insert(&Record::from_fields(format!("verete.policy.{}", fact.type_name()), fact.fields().into()))?;
         }

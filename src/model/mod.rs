@@ -8,16 +8,19 @@ pub(crate) mod classes;
 mod expr;
 mod program;
 mod statement;
+mod unknowns;
 
 pub(crate) use bindings::{
     Bindings, BoundCode, BoundType, Call, Form, Host, Layout, Layouts, Native, Role, Service, Slot,
 };
 #[cfg(feature = "java")]
 pub(crate) use check::capitalised;
-pub(crate) use check::check;
+pub(crate) use check::{Findings, Sketch, check};
 pub(crate) use expr::{Effect, Expr, ExprKind, Literal, Place};
 pub(crate) use program::{
     Aggregate, AggregateKind, Annotation, Argument, Attributes, Condition, Constraint, Exit, Function, FunctionId,
     Global, GlobalId, Pattern, PatternSource, Period, Program, Query, QueryId, Rule, Salience, VarId, Variable, Watch,
 };
 pub(crate) use statement::{Case, Changed, Statement};
+pub use unknowns::{NameKind, Part};
+pub(crate) use unknowns::{Need, Obstacle, Reading, Unknown, Unknowns};

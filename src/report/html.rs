@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::json::location;
-use super::wording::{evidence, role, summary};
+use super::wording::{evidence, role, skipped, summary};
 use crate::diag::Severity;
 use crate::verify::{Finding, Kind, Report, RuleRef};
 
@@ -49,6 +49,10 @@ pub fn html(report: &Report) -> String {
         "undecided": Value::from_iter(undecided),
         "leftOut": report.left_out().collect::<Vec<_>>(),
         "notices": report.notices(),
+        "assumptions": report.assumptions(),
+        "unanalysed": Value::from_iter(
+            report.unanalysed().iter().map(|part| format!("{} ({})", skipped(part), report.sources().locate(part.span)))
+        ),
         "rules": rules,
         "edges": edges,
         "edgeCount": report.triggers().len(),

@@ -4,15 +4,18 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::diag::{Severity, Sources};
+use crate::diag::{Severity, Sources, Span};
 use crate::value::{Data, Record};
-use crate::verify::{Finding, Kind, Questions, Report, RuleRef};
+use crate::verify::{Finding, Kind, Part, Questions, Report, RuleRef};
 
 #[derive(Serialize)]
 struct Document<'a> {
     rules: usize,
     findings: Vec<Entry<'a>>,
     undecided: Vec<Question<'a>>,
+    not_analysed: Vec<Skipped<'a>>,
+    fully_decided: usize,
+    assumptions: &'a [String],
     left_out: Vec<LeftOut>,
     set_aside: usize,
     questions: Questions,
@@ -32,6 +35,8 @@ struct Entry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     region: Option<&'a str>,
     notes: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    assumptions: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     help: Option<&'a str>,
     locations: Vec<Location<'a>>,
@@ -56,6 +61,15 @@ struct Question<'a> {
 }
 
 #[derive(Serialize)]
+struct Skipped<'a> {
+    rule: Option<&'a str>,
+    part: Part,
+    whole: bool,
+    reason: &'a str,
+    location: Location<'a>,
+}
+
+#[derive(Serialize)]
 struct LeftOut {
     kind: Kind,
     severity: Severity,
@@ -69,10 +83,20 @@ pub fn json(report: &Report) -> String {
         rules: question.rules.iter().map(|rule| &*rule.name).collect(),
         reason: &question.reason,
     });
+    let skipped = report.unanalysed().iter().map(|skipped| Skipped {
+        rule: skipped.rule.as_ref().map(|rule| &*rule.name),
+        part: skipped.part,
+        whole: skipped.whole,
+        reason: &skipped.reason,
+        location: place(skipped.span, report.sources()),
+    });
     document(&Document {
         rules: report.rules().len(),
         findings: report.findings().iter().map(|finding| entry(finding, report.sources())).collect(),
         undecided: undecided.collect(),
+        not_analysed: skipped.collect(),
+        fully_decided: report.fully_decided(),
+        assumptions: report.assumptions(),
         left_out: report.left_out().map(|(kind, severity, count)| LeftOut { kind, severity, count }).collect(),
         set_aside: report.allowed(),
         questions: report.questions(),
@@ -94,15 +118,20 @@ fn entry<'a>(finding: &'a Finding, sources: &'a Sources) -> Entry<'a> {
         globals: finding.globals.iter().map(|(name, value)| (name.as_str(), value)).collect(),
         region: finding.region.as_deref(),
         notes: &finding.notes,
+        assumptions: &finding.assumptions,
         help: finding.help.as_deref(),
         locations: finding.rules.iter().map(|rule| location(rule, sources)).collect(),
     }
 }
 
 pub(super) fn location<'a>(rule: &RuleRef, sources: &'a Sources) -> Location<'a> {
-    let (position, cell) = (sources.position(rule.span), sources.cell(rule.span));
+    place(rule.span, sources)
+}
+
+pub(super) fn place(span: Span, sources: &Sources) -> Location<'_> {
+    let (position, cell) = (sources.position(span), sources.cell(span));
     Location {
-        file: sources[rule.span.source()].name(),
+        file: sources[span.source()].name(),
         line: position.line,
         column: position.column,
         sheet: cell.and_then(|cell| cell.sheet),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::baseline::Identity;
 use super::explain;
 use super::json::document;
-use super::wording::{counted, evidence, role};
+use super::wording::{counted, evidence, role, skipped};
 use crate::diag::Sources;
 use crate::verify::{Finding, Kind, Report, RuleRef};
 
@@ -30,7 +30,13 @@ pub fn sarif(report: &Report) -> String {
         .map(|(kind, severity, count)| format!("not listed: {}", counted(count, &format!("more {kind} {severity}"))));
     let notices = left_out
         .chain(report.notices().iter().cloned())
+        .chain(report.assumptions().iter().map(|assumption| format!("assumed: {assumption}")))
         .map(|text| json!({"level": "note", "message": message(&text)}));
+    let notices = notices.chain(report.unanalysed().iter().map(|part| {
+        let name = part.rule.as_ref().map_or("declarations".into(), |rule| rule.name.clone());
+        let at = location(&RuleRef { index: 0, name, span: part.span, focus: part.span }, report.sources());
+        json!({"level": "warning", "message": message(&format!("not analysed: {}", skipped(part))), "locations": [at]})
+    }));
     document(&json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use annotate_snippets::{AnnotationKind, Group, Level};
 
 use super::snippet::{level, snippet};
-use super::wording::{counted, evidence, harmless, role, summary};
+use super::wording::{counted, evidence, harmless, role, skipped, summary};
 use super::{Colour, diagnostic};
 use crate::diag::{Severity, Sources};
 use crate::verify::{Finding, Report};
@@ -16,6 +16,7 @@ const MOST_NOTES: usize = 3;
 /// How many errors, or warnings, of one kind are shown.
 const MOST_WARNINGS: usize = 50;
 const MOST_UNDECIDED: usize = 5;
+const MOST_UNANALYSED: usize = 20;
 /// How many of a finding's rules are quoted.
 const MOST_QUOTED: usize = 4;
 
@@ -37,6 +38,7 @@ pub fn text(report: &Report, colour: Colour) -> String {
         let _ = writeln!(out, "not shown: {}", counted(count, &format!("more {kind} {severity}")));
     }
     undecided(report, &mut out);
+    unanalysed(report, &mut out);
     for notice in report.notices() {
         let _ = writeln!(out, "notice: {}", harmless(notice));
     }
@@ -55,6 +57,20 @@ fn undecided(report: &Report, out: &mut String) {
     let rest = report.questions().undecided - shown.len();
     if rest > 0 {
         let _ = writeln!(out, "not shown: {}", counted(rest, "more undecided question"));
+    }
+}
+
+fn unanalysed(report: &Report, out: &mut String) {
+    for part in report.unanalysed().iter().take(MOST_UNANALYSED) {
+        let line = format!("not analysed: {} ({})", skipped(part), report.sources().locate(part.span));
+        let _ = writeln!(out, "{}", harmless(&line));
+    }
+    let rest = report.unanalysed().len().saturating_sub(MOST_UNANALYSED);
+    if rest > 0 {
+        let _ = writeln!(out, "not shown: {} not analysed; `--portability` lists all", counted(rest, "more construct"));
+    }
+    for assumption in report.assumptions() {
+        let _ = writeln!(out, "assumed: {}", harmless(assumption));
     }
 }
 

@@ -1,7 +1,7 @@
 //! The words that every format of a report shares.
 
 use crate::diag::Severity;
-use crate::verify::{Finding, Kind, Report};
+use crate::verify::{Finding, Kind, Part, Report, Unanalysed};
 
 /// A count with its noun, such as `2 warnings`.
 pub(super) fn counted(count: usize, noun: &str) -> String {
@@ -31,7 +31,7 @@ pub(super) fn role(finding: &Finding, place: usize) -> Option<&'static str> {
     Some(if place + 1 == finding.rules.len() { subject } else { others })
 }
 
-/// The region and the witness, each with its heading and its lines.
+/// The region, the witness and the assumptions, each with its heading and its lines.
 pub(super) fn evidence(finding: &Finding) -> Vec<(&'static str, Vec<String>)> {
     let region = finding.region.iter().map(|region| ("region", region.lines().map(String::from).collect()));
     let witness = finding.witness.iter().map(|facts| {
@@ -39,7 +39,23 @@ pub(super) fn evidence(finding: &Finding) -> Vec<(&'static str, Vec<String>)> {
         let nothing = facts.is_empty().then(|| "no facts at all".to_string());
         ("witness", facts.iter().map(ToString::to_string).chain(nothing).chain(globals).collect())
     });
-    region.chain(witness).collect()
+    let assumptions = (!finding.assumptions.is_empty()).then(|| ("assumes", finding.assumptions.clone()));
+    region.chain(witness).chain(assumptions).collect()
+}
+
+/// What was not analysed and why, in one line.
+pub(super) fn skipped(Unanalysed { rule, part, whole, reason, .. }: &Unanalysed) -> String {
+    let what = match (part, whole) {
+        (Part::Attributes, _) => "an attribute",
+        (Part::Conditions, true) => "the whole",
+        (Part::Conditions, false) => "a condition",
+        (Part::Action, true) => "the action",
+        _ => "a call",
+    };
+    match rule {
+        Some(rule) => format!("{what} of \"{}\": {reason}", rule.name),
+        None => format!("a declaration: {reason}"),
+    }
 }
 
 /// The counts of rules, findings and questions, in one line.
@@ -49,10 +65,17 @@ pub(super) fn summary(report: &Report) -> String {
         .join(", ");
     let allowed = if report.allowed() == 0 { String::new() } else { format!(" ({} set aside)", report.allowed()) };
     let questions = report.questions();
+    let is_exact = report.unanalysed().is_empty() && report.assumptions().is_empty();
+    let reach = format!(
+        "; {} fully decided, {} not analysed",
+        counted(report.fully_decided(), "rule"),
+        counted(report.unanalysed().len(), "construct")
+    );
     format!(
-        "{}: {counts}{allowed}; {} decided, {} undecided",
+        "{}: {counts}{allowed}; {} decided, {} undecided{}",
         counted(report.rules().len(), "rule"),
         counted(questions.decided, "question"),
-        questions.undecided
+        questions.undecided,
+        if is_exact { "" } else { &reach }
     )
 }

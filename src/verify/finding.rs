@@ -43,6 +43,8 @@ pub struct Finding {
     pub picture: Option<Picture>,
     /// What follows from the finding, and what it assumes.
     pub notes: Vec<String>,
+    /// What it takes for granted of classes and code that were not at hand.
+    pub assumptions: Vec<String>,
     /// What to do about it.
     pub help: Option<String>,
 }
@@ -59,6 +61,7 @@ impl Finding {
             region: None,
             picture: None,
             notes: Vec::new(),
+            assumptions: Vec::new(),
             help: None,
         }
     }

@@ -6,16 +6,22 @@
 mod drl;
 mod finding;
 mod kind;
+mod merge;
 mod options;
 mod outcome;
+mod review;
+mod unknowns;
 
-pub(crate) use drl::{describe, verify};
+pub(crate) use drl::{describe, inventory, verify, verify_reviewed};
 pub use finding::{Axis, Finding, Picture, RuleRef, Undecided};
 pub use kind::{Kind, UnknownKind};
 pub use options::Options;
 pub(crate) use outcome::Recorder;
 pub use outcome::{Questions, Report};
+pub(crate) use review::Review;
+pub use unknowns::{HostName, Unanalysed};
 
+pub use crate::model::{NameKind, Part};
 #[cfg(feature = "smt")]
 pub use crate::solve::OutsideSolver;
 pub use crate::solve::SmtQuery;

@@ -3,28 +3,33 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use super::{Finding, Kind, Options, RuleRef, SmtQuery, Undecided};
+use super::{Finding, HostName, Kind, Options, Review, RuleRef, SmtQuery, Unanalysed, Undecided};
 use crate::diag::{Diagnostic, Severity, Sources};
 use crate::solve::Solver;
 
 /// All that the verifier found, and all that it could not decide.
 #[derive(Clone, Debug, Default)]
 pub struct Report {
-    sources: Sources,
-    rules: Vec<RuleRef>,
-    findings: Vec<Finding>,
-    undecided: Vec<Undecided>,
-    left_out: BTreeMap<(Kind, Severity), usize>,
-    questions: Questions,
+    pub(super) sources: Sources,
+    pub(super) rules: Vec<RuleRef>,
+    pub(super) findings: Vec<Finding>,
+    pub(super) undecided: Vec<Undecided>,
+    pub(super) left_out: BTreeMap<(Kind, Severity), usize>,
+    pub(super) questions: Questions,
     /// By rule, the kinds that its `@allow` names.
-    allowances: HashMap<usize, Vec<Kind>>,
-    allowed: usize,
-    triggers: Vec<(usize, usize)>,
-    notices: Vec<String>,
-    warnings: Vec<Diagnostic>,
-    queries: Vec<SmtQuery>,
+    pub(super) allowances: HashMap<usize, Vec<Kind>>,
+    pub(super) allowed: usize,
+    pub(super) triggers: Vec<(usize, usize)>,
+    pub(super) notices: Vec<String>,
+    pub(super) warnings: Vec<Diagnostic>,
+    pub(super) queries: Vec<SmtQuery>,
+    pub(super) unanalysed: Vec<Unanalysed>,
+    pub(super) host_names: Vec<HostName>,
+    pub(super) assumptions: Vec<String>,
+    /// The rules that an undecided question names, listed or not, or that were not analysed in full.
+    pub(super) in_doubt: HashSet<usize>,
 }
 
 /// How many questions about rules were asked.
@@ -56,6 +61,27 @@ impl Report {
     /// The questions that got no answer.
     pub fn undecided(&self) -> &[Undecided] {
         &self.undecided
+    }
+
+    /// The constructs that were left out, or taken for unknown values. Only [`Builder::check`](crate::Builder::check)
+    /// gets past any.
+    pub fn unanalysed(&self) -> &[Unanalysed] {
+        &self.unanalysed
+    }
+
+    /// The names that the application must supply before the rules can run, rule by rule.
+    pub fn host_names(&self) -> &[HostName] {
+        &self.host_names
+    }
+
+    /// What the report as a whole takes for granted of classes and code that were not at hand.
+    pub fn assumptions(&self) -> &[String] {
+        &self.assumptions
+    }
+
+    /// How many rules were analysed in full, and are named by no undecided question.
+    pub fn fully_decided(&self) -> usize {
+        self.rules.len() - self.in_doubt.len()
     }
 
     /// How many findings of each kind and severity were counted but not listed.
@@ -111,7 +137,9 @@ impl Report {
         self.allowed += before - self.findings.len();
     }
 
-    fn sort(&mut self) {
+    pub(super) fn sort(&mut self) {
+        self.triggers.sort_unstable();
+        self.triggers.dedup();
         let places = |rules: &[RuleRef]| rules.iter().map(|rule| rule.index).collect::<Vec<_>>();
         self.findings.sort_by_cached_key(|finding| (Reverse(finding.severity), finding.kind, places(&finding.rules)));
         self.undecided.sort_by_cached_key(|question| (question.kind, places(&question.rules)));
@@ -123,6 +151,7 @@ pub(crate) struct Recorder<'a> {
     options: &'a Options,
     report: Report,
     listed: HashMap<(Kind, Severity), usize>,
+    review: Option<&'a Review<'a>>,
 }
 
 impl<'a> Recorder<'a> {
@@ -133,7 +162,29 @@ impl<'a> Recorder<'a> {
 
     /// Goes on with a finished report, to add findings of a kind that it does not have.
     pub(crate) fn resume(options: &'a Options, report: Report) -> Self {
-        Self { options, report, listed: HashMap::default() }
+        Self { options, report, listed: HashMap::default(), review: None }
+    }
+
+    /// Has each finding from now on held against what is not known of its rules.
+    pub(crate) fn submit_to(&mut self, review: &'a Review<'a>) {
+        self.review = Some(review);
+        review.record(self);
+    }
+
+    pub(super) fn rule(&self, place: usize) -> RuleRef {
+        self.report.rules[place].clone()
+    }
+
+    pub(super) fn unknown(&mut self, parts: impl Iterator<Item = Unanalysed>, names: impl Iterator<Item = HostName>) {
+        for part in parts {
+            self.report.in_doubt.extend(part.rule.as_ref().map(|rule| rule.index));
+            self.report.unanalysed.push(part);
+        }
+        self.report.host_names.extend(names);
+    }
+
+    pub(super) fn assume(&mut self, assumptions: Vec<String>) {
+        self.report.assumptions = assumptions;
     }
 
     /// Sets aside every finding of the kind that names the rule.
@@ -177,11 +228,17 @@ impl<'a> Recorder<'a> {
             self.report.allowed += 1;
             return;
         }
+        if let Some(doubt) = self.review.and_then(|review| review.doubt(kind, rules)) {
+            self.report.questions.decided = self.report.questions.decided.saturating_sub(1);
+            return self.undecided(kind, rules, doubt);
+        }
         let listed = self.listed.entry((kind, severity)).or_default();
         if *listed < self.options.most_findings {
             *listed += 1;
             let finding = describe(Finding::new(kind, severity, self.named(rules), ""));
-            self.report.findings.push(finding);
+            self.report
+                .findings
+                .push(self.review.iter().fold(finding, |finding, review| review.annotate(finding, rules)));
         } else {
             *self.report.left_out.entry((kind, severity)).or_default() += 1;
         }
@@ -197,6 +254,7 @@ impl<'a> Recorder<'a> {
             return;
         }
         self.report.questions.undecided += 1;
+        self.report.in_doubt.extend(rules);
         if self.report.undecided.len() < self.options.most_findings {
             self.report.undecided.push(Undecided { kind, rules: self.named(rules), reason: reason.to_string() });
         }
@@ -221,8 +279,6 @@ impl<'a> Recorder<'a> {
             self.notice(format!("{trouble}, so the questions meant for it stay undecided"));
         }
         self.report.queries.extend(solver.take_queries());
-        self.report.triggers.sort_unstable();
-        self.report.triggers.dedup();
         self.report.sort();
         self.report
     }

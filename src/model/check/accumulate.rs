@@ -226,6 +226,7 @@ impl<'s> Checker<'s> {
         let ty = match (kind, promoted) {
             (AggregateKind::Count | AggregateKind::CollectList | AggregateKind::CollectSet, _) => return input,
             (_, Some(Type::Decimal | Type::Error)) => return input,
+            _ if self.is_inferred(&input.ty) => return self.inferred_number(input),
             (AggregateKind::Min | AggregateKind::Max, _) if self.is_ordered(&input.ty) => return input,
             (AggregateKind::Sum, Some(ty @ Type::Primitive(Primitive::Int | Primitive::Long))) => ty,
             (_, Some(_)) => Type::DOUBLE,

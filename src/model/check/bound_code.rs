@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::Checker;
 use super::bound_types::{answers_to, last_part};
+use super::infer::Callable;
 use super::names::capitalised;
 use crate::diag::Span;
 use crate::model::{BoundCode, Expr, ExprKind, Form, Function, FunctionId, Role, Variable};
@@ -107,6 +108,7 @@ impl<'s> Checker<'s> {
 
     /// Notes what a call may write, and whether it stands in a condition.
     pub(super) fn note_call(&mut self, id: FunctionId, arguments: &[Expr], span: Span) {
+        self.note_use(Callable::Function(id.0 as usize));
         if self.in_condition() && !self.natives.by_name.is_empty() {
             self.natives.in_conditions.push((id, span));
         }

@@ -46,6 +46,11 @@ impl<'s> Checker<'s> {
                 return self.library_call(Callee::Static(&owner, name.text), None, operands(written), expected, span);
             }
         }
+        if self.infers()
+            && let Some(inferred) = self.inferred_bare_call(name, written, span)
+        {
+            return inferred;
+        }
         match this.filter(|this| self.has(Callee::Method(&this.ty, name.text)) || self.is_own_method(this, name.text)) {
             Some(this) => self.method_call(this, name, operands(written), expected, span),
             None => {
@@ -60,7 +65,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Whether it is an accessor, or a method that the application has bound.
-    fn is_own_method(&self, target: &Expr, name: &str) -> bool {
+    pub(super) fn is_own_method(&self, target: &Expr, name: &str) -> bool {
         ["get", "is", "set"].iter().any(|prefix| self.accessed_field(&target.ty, name, prefix).is_some())
             || !self.bound_methods(&target.ty, name).is_empty()
             || self.has_class_method(&target.ty, name)
@@ -137,6 +142,11 @@ impl<'s> Checker<'s> {
         if let Some(value) = self.class_method_call(&target, name, &mut operands, span) {
             return value;
         }
+        if self.infers()
+            && let Some(inferred) = self.inferred_method(&target, name.text, &mut operands, span)
+        {
+            return inferred;
+        }
         let bound = self.bound_methods(&target.ty, name.text);
         let takes_them = bound.iter().any(|&id| self.parameter_types(id).len() == 1 + operands.len());
         if takes_them || !(bound.is_empty() || self.has(Callee::Method(&target.ty, name.text))) {
@@ -175,6 +185,9 @@ impl<'s> Checker<'s> {
             operands.into_iter().map(|found| self.describe(found)).unzip();
         let mut overload = match library::resolve(&self.program.schema, callee, &described, expected) {
             Ok(overload) => overload,
+            Err(_) if self.infers() && self.may_be_absent(callee) => {
+                return self.absent_call(callee, receiver, operands, span);
+            }
             Err(unresolved) => {
                 self.discard(operands);
                 return self.unresolved(callee, &described, unresolved, span);

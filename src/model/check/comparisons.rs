@@ -11,7 +11,7 @@ use crate::value::{Class, Comparison, Type};
 
 /// An operand that later comparisons may leave out, with the guards that it needs.
 pub(super) struct Subject {
-    value: Expr,
+    pub(super) value: Expr,
     guards: Vec<Expr>,
 }
 
@@ -79,6 +79,11 @@ impl<'s> Checker<'s> {
     pub(super) fn compare(&mut self, comparison: Comparison, mut left: Expr, mut right: Expr, span: Span) -> Expr {
         if is_literal(&left) && !is_literal(&right) {
             return self.compare(comparison.mirrored(), right, left, span);
+        }
+        if self.infers()
+            && let Some(inferred) = self.inferred_comparison(comparison, [&left, &right], span)
+        {
+            return inferred;
         }
         if !self.in_java() && left.ty != right.ty {
             right = self.coerce_literal(right, &left.ty);
@@ -161,6 +166,11 @@ impl<'s> Checker<'s> {
             (Word::Length, _) => WordOperator::Length,
         };
         let right = self.value(&link.operand);
+        if self.infers()
+            && let Some(inferred) = self.inferred_word_test(operator, [&left, &right], span)
+        {
+            return inferred;
+        }
         match operator {
             WordOperator::Contains => self.check_container(&left),
             WordOperator::MemberOf => self.check_container(&right),

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::Checker;
 use super::body::Owner;
+use super::infer::Callable;
 use super::operators::{all, not};
 use crate::diag::{Diagnostic, Span};
 use crate::library;
@@ -195,6 +196,7 @@ impl<'s> Checker<'s> {
     }
 
     fn query_call(&mut self, query: QueryId, syntax: &ast::Pattern<'s>, span: Span) -> Condition {
+        self.note_use(Callable::Query(query.0 as usize));
         let callee = &self.program.queries[query.0 as usize];
         let parameters: Vec<_> = callee.variables[..callee.parameters].iter().map(|found| found.ty.clone()).collect();
         let written = if syntax.positional.is_empty() { &syntax.constraints } else { &syntax.positional };

@@ -30,6 +30,11 @@ impl<'s> Checker<'s> {
         expected: Option<&Type>,
         span: Span,
     ) -> Expr {
+        if self.infers()
+            && let Some(inferred) = self.inferred_object(ty, &mut operands, span)
+        {
+            return inferred;
+        }
         let bound = self.bound_constructors(ty, operands.len());
         match *ty {
             _ if !bound.is_empty() => self.function_call(&format!("new {}", self.show(ty)), &bound, operands, span),

@@ -42,6 +42,11 @@ impl Checker<'_> {
 
     /// Converts a value that is assigned, passed or returned.
     pub(super) fn coerce(&mut self, value: Expr, to: &Type) -> Expr {
+        if self.infers()
+            && let Some(inferred) = self.inferred_conversion(&value, to)
+        {
+            return inferred;
+        }
         if self.fits(&value.ty, to) || holds(to, &value) {
             return self.convert(value, to.clone());
         }
@@ -78,6 +83,11 @@ impl Checker<'_> {
     pub(super) fn cast(&mut self, value: Expr, to: Type, span: Span) -> Expr {
         if value.ty == Type::Error || to == Type::Error {
             return invalid(span);
+        }
+        if self.infers()
+            && let Some(inferred) = self.inferred_conversion(&value, &to)
+        {
+            return inferred;
         }
         let is_arithmetic = is_numeric(&value.ty) && is_numeric(&to) && (!to.is_nullable() || !self.in_java());
         let converted = if is_arithmetic || self.fits(&value.ty, &to) {

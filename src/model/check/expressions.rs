@@ -64,7 +64,7 @@ impl<'s> Checker<'s> {
     }
 
     pub(super) fn value_for(&mut self, expr: &ast::Expr<'s>, expected: Option<&Type>) -> Expr {
-        let value = self.expr(expr, expected);
+        let value = if self.infers() { self.excusable(expr, expected) } else { self.expr(expr, expected) };
         if value.ty != Type::Void {
             return value;
         }
@@ -166,6 +166,11 @@ impl<'s> Checker<'s> {
     }
 
     pub(super) fn element(&mut self, target: Expr, key: Expr, span: Span) -> Expr {
+        if self.infers()
+            && let Some(inferred) = self.inferred_element(&target, &key, span)
+        {
+            return inferred;
+        }
         match library::index(&target.ty) {
             Some(overload) => self.apply(&overload, Some(target), vec![key], span),
             None if target.ty == Type::Error => target,

@@ -29,6 +29,7 @@ mod declarations;
 mod definitions;
 mod engine;
 mod expressions;
+mod infer;
 mod inline_code;
 mod lambdas;
 mod named_actions;
@@ -49,6 +50,8 @@ use self::bound_code::Natives;
 use self::class_scope::Java;
 use self::constants::Calculator;
 use self::definitions::{File, Package};
+use self::infer::Inference;
+pub(crate) use self::infer::{Findings, Sketch};
 #[cfg(feature = "java")]
 pub(crate) use self::names::capitalised;
 use super::{Bindings, Expr, ExprKind, GlobalId, Literal, Program};
@@ -59,6 +62,20 @@ use crate::value::{FieldId, Type, TypeId};
 /// Reads and checks the sources as one rule base. The program is present if there is no error, and the diagnostics
 /// are in source order.
 pub(crate) fn check(sources: &Sources, bindings: &Bindings) -> (Option<Program>, Vec<Diagnostic>) {
+    let (program, mut diagnostics, _) = read(sources, bindings, Inference::default());
+    put_in_order(&mut diagnostics);
+    let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+    (is_sound.then_some(program), diagnostics)
+}
+
+/// The conditions of a parent rule are read and checked again for each child, so a diagnostic may come twice.
+fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
+    diagnostics.dedup();
+}
+
+/// One pass over the sources.
+fn read(sources: &Sources, bindings: &Bindings, inference: Inference) -> (Program, Vec<Diagnostic>, Inference) {
     let mut diagnostics = Vec::new();
     let tokens: Vec<_> = sources.iter().map(|(id, source)| (id, Tokens::of(id, source, &mut diagnostics))).collect();
     // A Java file is read only in excerpts, as its code is needed.
@@ -70,22 +87,19 @@ pub(crate) fn check(sources: &Sources, bindings: &Bindings) -> (Option<Program>,
         .map(|(_, reader)| reader.items(&mut diagnostics))
         .collect();
     let mut checker = Checker::new(sources, bindings, readers.into_iter().collect(), diagnostics);
+    checker.inference = inference;
+    checker.note_unparsed(0);
     let files: Vec<File<'_>> = trees.iter().map(|items| checker.open(items)).collect();
     let declared = checker.declare_types(&files);
     checker.define_signatures(&files);
     checker.define_bound_code();
+    checker.open_declarations(&files);
     checker.class_values();
     checker.initial_values(&declared);
     checker.bodies(&files);
     checker.class_bodies();
     checker.require_pure_conditions();
-
-    let Checker { program, mut diagnostics, .. } = checker;
-    // The conditions of a parent rule are read and checked again for each child.
-    diagnostics.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));
-    diagnostics.dedup();
-    let is_sound = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
-    (is_sound.then_some(program), diagnostics)
+    (checker.program, checker.diagnostics, checker.inference)
 }
 
 struct Checker<'s> {
@@ -111,6 +125,7 @@ struct Checker<'s> {
     unreadable: HashSet<&'s str>,
     body: Body<'s>,
     calculator: Calculator,
+    inference: Inference,
 }
 
 impl<'s> Checker<'s> {
@@ -138,6 +153,7 @@ impl<'s> Checker<'s> {
             unreadable: HashSet::default(),
             body: Body::default(),
             calculator: Calculator::new(),
+            inference: Inference::default(),
         }
     }
 

@@ -22,7 +22,10 @@ impl<'s> Checker<'s> {
     pub(super) fn named_value(&mut self, expr: &ast::Expr<'s>, expected: Option<&Type>) -> Expr {
         match self.meaning(expr, expected) {
             Meaning::Value(value) => value,
-            Meaning::Unknown(first, _) => self.unknown_name(first),
+            Meaning::Unknown(first, path) => {
+                let inferred = self.infers().then(|| self.inferred_name(first, &path, expr.span)).flatten();
+                inferred.unwrap_or_else(|| self.unknown_name(first))
+            }
             Meaning::Type(ty) => {
                 let message = format!("`{}` is a type, not a value", self.show(&ty));
                 self.error("type-mismatch", expr.span, message, "name one of its constants, or make one with `new`")
@@ -100,7 +103,8 @@ impl<'s> Checker<'s> {
         // `DayOfWeek` is the type, though it could spell the property `dayOfWeek`.
         let is_type = name.text.starts_with(char::is_uppercase) && self.find_type(name.text).is_some();
         let is_field = || matches!(this.ty, Type::Record(id) if self.program.schema[id].field(name.text).is_some());
-        if is_type && !is_field() { None } else { self.property(this, name, name.span).ok() }
+        let is_other = (is_type && !is_field()) || (self.infers() && self.is_no_property(&this.ty, name));
+        if is_other { None } else { self.property(this, name, name.span).ok() }
     }
 
     pub(super) fn imported_constant(&mut self, name: &str, span: Span) -> Option<Expr> {
@@ -156,6 +160,12 @@ impl<'s> Checker<'s> {
             (Meaning::Unknown(first, path), None) => {
                 let path = format!("{path}.{}", name.text);
                 return self.qualified_type(&path).map_or(Meaning::Unknown(first, path), Meaning::Type);
+            }
+            (Meaning::Unknown(first, path), Some(_))
+                if self.infers()
+                    && let Some(call) = self.inferred_static_call(first, &path, member, span) =>
+            {
+                call
             }
             (Meaning::Unknown(first, path), Some(arguments)) => {
                 self.discard(operands(arguments));
@@ -220,6 +230,11 @@ impl<'s> Checker<'s> {
         let target = self.narrowed(target, name.text);
         if let Some(value) = self.class_property(&target, name, span) {
             return Ok(value);
+        }
+        if self.infers()
+            && let Some(inferred) = self.inferred_property(&target, name.text, span)
+        {
+            return Ok(inferred);
         }
         if let Some((ty, field)) = self.find_field(&target.ty, name.text) {
             return Ok(self.field(span, target, ty, field));

@@ -53,6 +53,11 @@ impl<'s> Checker<'s> {
         if left.ty == Type::Error || right.ty == Type::Error {
             return invalid(span);
         }
+        if self.infers()
+            && let Some(inferred) = self.inferred_arithmetic(operator, [&left, &right], span)
+        {
+            return inferred;
+        }
         if operator == Operator::Add && (left.ty == Type::String || right.ty == Type::String) {
             return concat(self.printable(left), self.printable(right), span);
         }

@@ -18,10 +18,8 @@ impl<'s> Checker<'s> {
         span: Span,
         out: &mut Vec<Condition>,
     ) {
-        if let Some(window) = syntax.window {
-            self.unsupported(window, "a sliding window", "keep the time in a field, and constrain that");
-        }
-        let source = self.source(syntax, &mut ty, span, out);
+        let source = if self.infers() { Self::excusable_source } else { Self::source };
+        let source = source(self, syntax, &mut ty, span, out);
         self.body.constraints = Some(Vec::with_capacity(syntax.positional.len() + syntax.constraints.len()));
         let this = self.matched_variable(binding, &ty, syntax.name.span);
         self.within(self.read(this, syntax.name.span), |checker| {
@@ -48,13 +46,16 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn source(
+    pub(super) fn source(
         &mut self,
         syntax: &ast::Pattern<'s>,
         ty: &mut Type,
         span: Span,
         out: &mut Vec<Condition>,
     ) -> PatternSource {
+        if let Some(window) = syntax.window {
+            self.unsupported(window, "a sliding window", "keep the time in a field, and constrain that");
+        }
         match syntax.source.as_deref() {
             None => PatternSource::WorkingMemory,
             Some(ast::PatternSource::Expr(source)) => PatternSource::Each(self.items(source, ty, out)),
@@ -74,6 +75,11 @@ impl<'s> Checker<'s> {
         out.extend(self.body.guards.drain(..).map(Condition::Eval));
         let item = library::element_type(&items.ty).unwrap_or_else(|| items.ty.clone());
         if !self.could_be(&item.boxed(), ty) {
+            if self.infers()
+                && let Some(inferred) = self.inferred_source(&items)
+            {
+                return inferred;
+            }
             let message = format!("this gives `{}`, which is never `{}`", self.show(&item), self.show(ty));
             return self.error("type-mismatch", items.span, message, "change the pattern's type, or its source");
         }

@@ -16,6 +16,7 @@ use crate::value::Type;
 impl<'s> Checker<'s> {
     pub(super) fn bodies(&mut self, files: &[File<'s>]) {
         let (mut functions, mut queries) = (0.., 0..);
+        self.close_declarations();
         self.program.rules.reserve(self.packages.iter().map(|package| package.rules.len()).sum());
         for file in files {
             self.package = file.package;
@@ -23,6 +24,7 @@ impl<'s> Checker<'s> {
             for item in file.items {
                 if let Item::Attribute(attribute) = item {
                     self.set(&mut defaults, attribute);
+                    self.close_item(item);
                 }
             }
             for item in file.items {
@@ -32,6 +34,7 @@ impl<'s> Checker<'s> {
                     Item::Rule(rule) => self.rule(rule, defaults.clone()),
                     _ => {}
                 }
+                self.close_item(item);
             }
         }
     }
@@ -104,7 +107,10 @@ impl<'s> Checker<'s> {
         read: fn(&mut Reader<'s>, &ast::Rule<'s>, &mut Vec<Diagnostic>) -> T,
     ) -> T {
         let reader = self.readers.get_mut(&rule.span.source()).expect("every source has a reader");
-        read(reader, rule, &mut self.diagnostics)
+        let mark = self.diagnostics.len();
+        let part = read(reader, rule, &mut self.diagnostics);
+        self.note_unparsed(mark);
+        part
     }
 
     /// The rules that this one extends, nearest first.

@@ -231,6 +231,7 @@ impl<'s> Checker<'s> {
 
     fn for_each(&mut self, variable: &ast::Parameter<'s>, items: &ast::Expr<'s>) -> Statement {
         let (items, span) = (self.value(items), variable.name.span);
+        let items = if self.infers() { self.inferred_items(items) } else { items };
         let item = library::element_type(&items.ty).unwrap_or_else(|| {
             let message = format!("`for` cannot go through `{}`", self.show(&items.ty));
             self.error("type-mismatch", items.span, message, "give it a collection or an array").ty

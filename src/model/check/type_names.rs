@@ -50,6 +50,11 @@ impl Checker<'_> {
 
     #[cold]
     pub(super) fn unknown_type(&mut self, name: ast::Name<'_>) -> Type {
+        if self.infers()
+            && let Some(ty) = self.inferred_type(name)
+        {
+            return ty;
+        }
         if let Some(error) = self.unusable_class(name) {
             return self.unknown(error, name.text, |_| Vec::new()).ty;
         }
@@ -106,6 +111,7 @@ impl Checker<'_> {
         let arguments: Vec<_> = written.arguments.iter().flatten().map(|ty| self.value_type(ty).boxed()).collect();
         let element = match raw {
             _ if arguments.is_empty() || raw == Type::Error || self.class_behind(&raw).is_some() => raw,
+            Type::Record(_) if self.is_inferred(&raw) => raw,
             Type::Library(class, _) if class.parameters().len() == arguments.len() => Type::generic(class, arguments),
             // The library's `Collector` has no parameter for the accumulator.
             Type::Library(class, _) if class.parameters().len() > 1 && arguments.len() == 3 => raw,

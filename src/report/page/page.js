@@ -65,9 +65,11 @@ function showSummary() {
   byId("summary").append(report.summary);
   byId("totals").append(
     ...report.counts.map(([severity, count]) => total(count, count === 1 ? severity : `${severity}s`, severity)),
-    total(report.questions.undecided, "undecided", ""));
+    total(report.questions.undecided, "undecided", ""),
+    ...(report.unanalysed.length ? [total(report.unanalysed.length, "not analysed", "warning")] : []));
+  const assumed = report.assumptions.map(assumption => `Assumed: ${assumption}.`);
   const leftOut = report.leftOut.map(([kind, severity, count]) => `Not listed: ${counted(count, `more ${kind} ${severity}`)}.`);
-  byId("notices").append(...[...leftOut, ...report.notices].map(notice => html("li", {}, notice)));
+  byId("notices").append(...[...leftOut, ...report.notices, ...assumed].map(notice => html("li", {}, notice)));
 }
 
 function showFilters() {
@@ -98,4 +100,6 @@ showFilters();
 showFindings();
 if (!report.undecided.length) byId("undecided").append(html("p", {}, "Every question was decided."));
 paged(byId("undecided"), report.undecided, drawQuestion);
+byId("unanalysed-section").hidden = !report.unanalysed.length;
+paged(byId("unanalysed"), report.unanalysed, line => html("p", {}, line));
 showGraph();

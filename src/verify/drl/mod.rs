@@ -30,21 +30,37 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-use super::{Kind, Options, Recorder, Report, RuleRef};
+use super::{Kind, Options, Recorder, Report, Review, RuleRef};
 use crate::diag::Diagnostic;
 use crate::network::Network;
+use crate::solve::Solver;
 pub(crate) use description::describe;
 use judge::Judge;
 use outline::Base;
 
 /// Finds what is wrong with the rules of a network.
 pub(crate) fn verify(network: &Arc<Network>, options: &Options) -> Report {
-    let base = Base::new(network);
+    verify_reviewed(network, options, None)
+}
+
+/// Lists the rules and what is not known of them, and verifies nothing.
+pub(crate) fn inventory(network: &Network, review: &Review<'_>) -> Report {
+    recorder(network, &Options::default(), Some(review)).finish(&mut Solver::default())
+}
+
+fn recorder<'a>(network: &Network, options: &'a Options, review: Option<&'a Review<'a>>) -> Recorder<'a> {
     let rules = network.program.rules.iter().enumerate().map(|(index, rule)| {
         let focus = if rule.condition_span.bytes().is_empty() { rule.name_span } else { rule.condition_span };
         RuleRef { index, name: rule.name.as_str().into(), span: rule.span, focus }
     });
-    let recorder = Recorder::new(options, network.sources.clone(), rules.collect());
+    let mut recorder = Recorder::new(options, network.sources.clone(), rules.collect());
+    review.into_iter().for_each(|review| recorder.submit_to(review));
+    recorder
+}
+
+/// Finds what is wrong with rules that may have been read without their classes.
+pub(crate) fn verify_reviewed(network: &Arc<Network>, options: &Options, review: Option<&Review<'_>>) -> Report {
+    let (base, recorder) = (Base::new(network), recorder(network, options, review));
     let mut verifier = Verifier { base: &base, judge: Judge::new(&base, network, options), recorder };
     verifier.read_allowances();
     verifier.find_unsatisfiable();

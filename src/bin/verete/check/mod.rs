@@ -1,13 +1,17 @@
 //! `verete check` and `verete explain`.
 
+mod bases;
+mod kmodule;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use verete::house::HouseRules;
 use verete::report::{self, Baseline, Colour};
 use verete::verify::{Kind, Options, OutsideSolver, Report};
-use verete::{LoadError, RuleBase, Severity, Source, sbvr};
+use verete::{Builder, LoadError, RuleBase, Severity, Source, sbvr};
 
+use self::bases::{Base, has_extension};
 use crate::console::{self, Exit, Failure, Outcome};
 use crate::run::Deny;
 
@@ -21,11 +25,14 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// The `.drl` files of one rule base, or the `.sbvr` files of one policy.
-    #[arg(required = true, value_name = "FILE")]
+    /// DRL files, the `.sbvr` files of one policy, or folders of them. The bases of a `kmodule.xml` are checked apart.
+    #[arg(required = true, value_name = "PATH")]
     files: Vec<PathBuf>,
     #[command(flatten)]
     java: crate::java::JavaSource,
+    /// Lists what each rule needs before it can run, instead of verifying.
+    #[arg(long, conflicts_with_all = ["levels", "baseline", "write_baseline", "policies", "emit_smt", "solver"])]
+    portability: bool,
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
     /// Exits with 1 if a finding is this severe, or worse.
@@ -104,6 +111,9 @@ fn print(text: &str, exit: Exit) -> Outcome {
 
 impl Check {
     fn run(self) -> Outcome {
+        if self.portability {
+            return self.list_needs();
+        }
         // `--write-baseline rules.drl more.drl` is an easy slip, and must not cost the rules.
         if let Some(path) =
             self.write_baseline.as_deref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0))
@@ -150,19 +160,32 @@ impl Check {
         }
     }
 
+    fn list_needs(&self) -> Outcome {
+        let render = match self.format {
+            Format::Text => report::portability_text,
+            Format::Json => report::portability_json,
+            _ => return Err(Failure::bad_input("`--portability` is written as `text` or `json`")),
+        };
+        let bases = bases::find(&self.files)?;
+        if bases.iter().flat_map(|base| &base.files).any(|path| has_extension(path, "sbvr")) {
+            return Err(Failure::bad_input("`--portability` describes DRL rules, and cannot be used with SBVR"));
+        }
+        print(&render(&self.verify_drl(&bases, None)?), Exit::Done)
+    }
+
     fn verify(&self, options: &Options) -> Result<Report, Failure> {
-        let is_sbvr =
-            |path: &&PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sbvr"));
-        match self.files.iter().filter(is_sbvr).count() {
-            0 => self.verify_drl(options),
-            count if count < self.files.len() => {
+        let bases = bases::find(&self.files)?;
+        let files: Vec<_> = bases.iter().flat_map(|base| base.files.clone()).collect();
+        match files.iter().filter(|path| has_extension(path, "sbvr")).count() {
+            0 => self.verify_drl(&bases, Some(options)),
+            count if count < files.len() => {
                 Err(Failure::bad_input("DRL and SBVR files are checked apart: give files of one kind"))
             }
             _ if !self.policies.is_empty() => {
                 Err(Failure::bad_input("`--policy` describes DRL rules, and cannot be used with SBVR"))
             }
             _ => {
-                let policy = sbvr::Policy::read(read_all(&self.files)?)
+                let policy = sbvr::Policy::read(read_all(&files)?)
                     .map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;
                 console::warn(policy.diagnostics(), policy.sources());
                 Ok(policy.verify(options))
@@ -170,24 +193,31 @@ impl Check {
         }
     }
 
-    fn verify_drl(&self, options: &Options) -> Result<Report, Failure> {
+    /// One report on all the bases. Without options the rules are only read.
+    fn verify_drl(&self, bases: &[Base], options: Option<&Options>) -> Result<Report, Failure> {
         let refused = |error: LoadError| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources());
-        let rules = self
-            .java
-            .configure(RuleBase::builder())?
-            .sources(read_all(&self.files)?)
-            .verify(options.clone())
-            .build()
-            .map_err(refused)?;
-        console::warn(rules.warnings(), rules.sources());
-        let mut report = rules.report().clone();
-        if !self.policies.is_empty() {
-            let house = HouseRules::read(read_all(&self.policies)?).map_err(refused)?;
-            report = house.check(&rules, report, options).map_err(|error| Failure::new(Exit::Stopped, error))?;
+        let house = (!self.policies.is_empty()).then(|| HouseRules::read(read_all(&self.policies)?).map_err(refused));
+        let house = house.transpose()?;
+        let mut whole = None::<Report>;
+        for base in bases {
+            base.notice.iter().for_each(|notice| console::tell(&format!("notice: {notice}\n")));
+            let builder = self.java.configure(RuleBase::builder())?.sources(read_all(&base.files)?).unverified();
+            let analysis = options.cloned().into_iter().fold(builder, Builder::verify).check().map_err(refused)?;
+            console::warn(analysis.warnings(), analysis.sources());
+            let report = match house.as_ref().zip(options) {
+                Some((house, options)) => {
+                    house.review(&analysis, options).map_err(|error| Failure::new(Exit::Stopped, error))?
+                }
+                None => analysis.report().clone(),
+            };
+            match &mut whole {
+                Some(whole) => whole.merge(report),
+                None => whole = Some(report),
+            }
+            // The process is about to end, and freeing a large rule base piece by piece takes a while.
+            std::mem::forget(analysis);
         }
-        // The process is about to end, and freeing a large rule base piece by piece takes a while.
-        std::mem::forget(rules);
-        Ok(report)
+        Ok(whole.unwrap_or_default())
     }
 }
 

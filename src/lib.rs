@@ -48,6 +48,8 @@ mod model;
 #[cfg(feature = "net")]
 pub mod net;
 mod network;
+#[cfg(feature = "json")]
+mod notation;
 mod pattern;
 #[cfg(feature = "net")]
 mod picture;
@@ -59,6 +61,8 @@ pub mod sbvr;
 #[cfg(feature = "json")]
 pub mod script;
 pub mod sets;
+#[cfg(feature = "sheets")]
+pub mod sheets;
 mod solve;
 mod syntax;
 mod value;
@@ -67,6 +71,8 @@ pub mod verify;
 #[cfg(feature = "tracing")]
 pub use api::trace;
 pub use api::{Analysis, Arguments, Builder, Canceller, FactHandle, LiveRules, LoadError, Rows, RuleBase, Session};
+#[cfg(feature = "json")]
+pub use diag::Remarks;
 pub use diag::{Cell, Diagnostic, Label, Position, Severity, Source, SourceId, Sources, Span};
 pub use host::{Fallible, HostFunction, Spelling, fallible};
 pub use runtime::snapshot::format::{Snapshot, SnapshotError};

@@ -13,6 +13,17 @@ pub(crate) struct Decoded {
     pub(crate) is_lossy: bool,
 }
 
+impl Decoded {
+    /// What to say if there is a doubt.
+    pub(crate) fn warning(&self) -> &'static str {
+        if self.is_lossy {
+            "the file is not UTF-8, so some characters were lost"
+        } else {
+            "the file is not UTF-8, so it is read as Windows-1252"
+        }
+    }
+}
+
 /// A byte order mark outranks the stated encoding, which outranks any guess.
 pub(crate) fn decode(bytes: &[u8], stated: Option<&'static Encoding>) -> Decoded {
     let marked = Encoding::for_bom(bytes).map(|(encoding, _)| encoding);

@@ -5,6 +5,8 @@
 mod cell;
 mod decode;
 mod diagnostic;
+#[cfg(feature = "json")]
+mod remarks;
 mod source;
 mod suggest;
 
@@ -14,5 +16,7 @@ pub(crate) use cell::CellMap;
 pub(crate) use cell::Part;
 pub(crate) use decode::{Decoded, decode};
 pub use diagnostic::{Diagnostic, Label, Severity};
+#[cfg(feature = "json")]
+pub use remarks::Remarks;
 pub use source::{Position, Source, SourceId, Sources, Span};
 pub(crate) use suggest::nearest;

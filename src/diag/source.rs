@@ -85,14 +85,15 @@ impl Source {
     ///
     /// Any other is read as Windows-1252, and stray bytes in UTF-8 become U+FFFD; [`Source::damage`] tells where.
     pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Self {
-        let Decoded { text, doubt, is_lossy } = decode(bytes, None);
-        let warning = doubt.map(|offset| {
-            let span = Span::new(SourceId::default(), offset..text.ceil_char_boundary(offset + 1));
-            let outcome = if is_lossy { "some characters were lost" } else { "it is read as Windows-1252" };
-            let warning = Diagnostic::warning("encoding", span, format!("the file is not UTF-8, so {outcome}"));
-            warning.with_help("save the file as UTF-8")
-        });
-        let remarks = Vec::from_iter(warning);
+        Self::from_decoded(name, decode(bytes, None))
+    }
+
+    pub(crate) fn from_decoded(name: impl Into<String>, decoded: Decoded) -> Self {
+        let remarks = Vec::from_iter(decoded.doubt.map(|offset| {
+            let span = Span::new(SourceId::default(), offset..decoded.text.ceil_char_boundary(offset + 1));
+            Diagnostic::warning("encoding", span, decoded.warning()).with_help("save the file as UTF-8")
+        }));
+        let Decoded { text, doubt, .. } = decoded;
         Self(Arc::new(Text { name: name.into(), text, damage: doubt, remarks, ..Text::default() }))
     }
 
@@ -166,6 +167,12 @@ impl Sources {
         (0..).map(SourceId).zip(&self.0)
     }
 
+    /// The errors and warnings of making the texts from their files, such as a mistake in a decision table's layout.
+    /// Building a rule base reports these too.
+    pub fn remarks(&self) -> impl Iterator<Item = Diagnostic> {
+        self.iter().flat_map(|(id, source)| source.remarks(id))
+    }
+
     /// The text that a span covers.
     pub fn text(&self, span: Span) -> &str {
         self[span.source].text().get(span.bytes()).unwrap_or_default()
@@ -197,6 +204,12 @@ impl Sources {
             self.cell(diagnostic.span).is_none()
                 || seen.insert((self.locate(diagnostic.span), diagnostic.message.clone()))
         });
+    }
+}
+
+impl FromIterator<Source> for Sources {
+    fn from_iter<I: IntoIterator<Item = Source>>(sources: I) -> Self {
+        Self(sources.into_iter().collect())
     }
 }
 

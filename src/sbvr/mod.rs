@@ -38,6 +38,8 @@ use std::sync::Arc;
 use crate::verify::{Options, Report};
 use crate::{Diagnostic, Severity, Source, Sources};
 pub(crate) use draft::Draft;
+#[cfg(feature = "sheets")]
+pub use enforce::JudgedRow;
 pub use enforce::{Enforcer, JudgeError, Unjudged, Verdict};
 use read::Document;
 

@@ -1,6 +1,6 @@
 //! What can go wrong with a script or a file of facts.
 
-use crate::diag::{Diagnostic, Severity, Source, Sources, Span};
+use crate::diag::{Diagnostic, Remarks, Severity, Source, Sources, Span};
 use crate::runtime::RunError;
 
 /// Why a script or a file of facts could not be played to its end. What came before the failure has been done.
@@ -10,6 +10,9 @@ pub enum ScriptError {
     /// The input is malformed, or does not fit the rules. The diagnostic points into the sources.
     #[error("{}", .0.to_line(.1))]
     Input(Box<Diagnostic>, Sources),
+    /// A file of facts is malformed, ambiguous, or does not fit the rules.
+    #[error(transparent)]
+    Facts(Remarks),
     /// The rules failed, or reached a limit.
     #[error(transparent)]
     Run(RunError),

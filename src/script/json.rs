@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::error::{Checked, blame, problem};
+use super::error::{Checked, Problem, blame, problem};
 use crate::eval::Machine;
 use crate::value::{self, Data, Primitive, Schema, Type, Value};
 
@@ -19,6 +19,8 @@ pub(super) struct Json<'a>(pub(super) &'a str);
 pub(super) type Member<'a> = (Json<'a>, Json<'a>);
 
 impl<'a> Json<'a> {
+    pub(super) const DEEPEST: usize = 64;
+
     /// The values that follow one another in a text.
     pub(super) fn all(text: &'a str) -> impl Iterator<Item = Checked<'a, Self>> {
         let values = serde_json::Deserializer::from_str(text).into_iter::<&RawValue>();
@@ -94,11 +96,8 @@ impl<'a> Json<'a> {
     }
 
     fn data_within(self, schema: &Schema, ty: &Type, depth: usize) -> Checked<'a, Data> {
-        const DEEPEST: usize = 64;
         Ok(match self.0.as_bytes().first() {
-            Some(b'[' | b'{') if depth == DEEPEST => {
-                return Err(problem(self.0, format!("values nest more than {DEEPEST} deep")));
-            }
+            Some(b'[' | b'{') if depth == Self::DEEPEST => return Err(self.too_deep()),
             Some(b'[') => {
                 let element = if let Type::Array(element) = ty { element } else { ty.argument(0) };
                 let items = self.items()?.into_iter().map(|item| item.data_within(schema, element, depth + 1));
@@ -121,6 +120,10 @@ impl<'a> Json<'a> {
             Some(b'n') => Data::Null,
             _ => self.number(ty)?,
         })
+    }
+
+    pub(super) fn too_deep(self) -> Box<Problem<'a>> {
+        problem(self.0, format!("values nest more than {} deep", Self::DEEPEST))
     }
 
     fn number(self, ty: &Type) -> Checked<'a, Data> {

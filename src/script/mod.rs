@@ -1,4 +1,4 @@
-//! Driving a session from JSON: files of facts, and scripts of commands.
+//! Driving a session from files: [facts](FactFile), and scripts of commands.
 //!
 //! A script is JSON Lines, one command a line:
 //!
@@ -31,5 +31,7 @@ mod json;
 mod lines;
 mod player;
 
+pub use crate::notation::{Conventions, DateOrder, DecimalMark};
 pub use error::ScriptError;
+pub use facts::FactFile;
 pub use player::Player;

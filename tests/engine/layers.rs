@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 const LAYERS: &[&[&str]] = &[
     &["diag", "picture", "solve"],
     &["value"],
-    &["library", "sets", "syntax"],
+    &["library", "notation", "sets", "syntax"],
+    &["sheets"],
     &["model"],
     &["pattern"],
     &["eval"],

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use verete::report::{self, Colour};
 use verete::{Diagnostic, Source, Sources};
@@ -87,6 +87,38 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
 
 pub fn read_source(path: &Path) -> Result<Source, Failure> {
     Ok(Source::from_bytes(path.display().to_string(), &read_bytes(path)?))
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| extensions.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)))
+}
+
+/// The extensions of spreadsheets. The last two are listed so that they are refused as such, and not read as DRL.
+const SPREADSHEETS: [&str; 7] = ["xlsx", "xls", "xlsm", "csv", "tsv", "ods", "xlsb"];
+
+/// Reads a file of DRL, or a spreadsheet of decision tables.
+pub fn read_rules(path: &Path) -> Result<Vec<Source>, Failure> {
+    if has_extension(path, &SPREADSHEETS) { read_tables(path) } else { Ok(vec![read_source(path)?]) }
+}
+
+pub fn read_all_rules(paths: &[PathBuf]) -> Result<Vec<Source>, Failure> {
+    Ok(paths.iter().map(|path| read_rules(path)).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// As in Drools, a line `sheets=First,Second` in the file `NAME.properties` says which sheets of `NAME` to read.
+pub fn read_tables(path: &Path) -> Result<Vec<Source>, Failure> {
+    let beside = path.with_added_extension("properties");
+    let properties = beside.exists().then(|| read_source(&beside)).transpose()?;
+    let mut settings =
+        properties.iter().flat_map(|file| file.text().lines()).filter_map(|line| line.split_once(['=', ':']));
+    let listed = settings.rfind(|(key, _)| key.trim() == "sheets").map_or("", |(_, names)| names);
+    let sheets: Vec<_> = listed.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+    Ok(verete::sheets::rules(&path.display().to_string(), &read_bytes(path)?, &sheets))
+}
+
+/// Whether a file that is found in a folder is a spreadsheet with a decision table.
+pub fn holds_table(path: &Path) -> bool {
+    has_extension(path, &SPREADSHEETS) && std::fs::read(path).is_ok_and(|bytes| verete::sheets::has_rules(&bytes))
 }
 
 pub fn unreadable(path: &Path, error: &io::Error) -> Failure {

@@ -15,7 +15,7 @@ use crate::java::JavaSource;
   verete graph rules.drl --rule \"Gold customer\" --rule Coupon --format svg
   verete graph rules.drl | dot -Tpdf > network.pdf")]
 pub struct Command {
-    /// DRL files.
+    /// DRL files and decision tables.
     #[arg(required = true)]
     rules: Vec<PathBuf>,
     #[command(flatten)]
@@ -41,7 +41,7 @@ enum Format {
 
 impl Command {
     pub fn run(self) -> Outcome {
-        let sources = self.rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
+        let sources = console::read_all_rules(&self.rules)?;
         let rules = self.java.configure(RuleBase::builder())?.sources(sources).unverified().build();
         let rules =
             rules.map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;

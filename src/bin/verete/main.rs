@@ -8,6 +8,7 @@ mod java;
 mod lsp;
 mod net;
 mod run;
+mod table;
 
 use std::process::ExitCode;
 
@@ -25,8 +26,9 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Run(run::Command),
+    Run(Box<run::Command>),
     Graph(graph::Command),
+    Table(table::Command),
     #[command(flatten)]
     Check(check::Command),
     #[command(flatten)]
@@ -39,6 +41,7 @@ fn main() -> ExitCode {
     let outcome: Outcome = match Arguments::parse().command {
         Command::Run(command) => command.run(),
         Command::Graph(command) => command.run(),
+        Command::Table(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Net(command) => command.run(),
         Command::Lsp(command) => command.run(),

@@ -14,7 +14,7 @@ const MOST_DIGITS: u64 = 100;
 #[derive(Clone, Copy)]
 pub(super) struct Field {
     meaning: Meaning,
-    sort: Sort,
+    pub(super) sort: Sort,
     /// None if no rule speaks of it.
     pub(super) variable: Option<VariableId>,
 }

@@ -2,6 +2,8 @@
 
 mod case;
 mod compile;
+#[cfg(feature = "sheets")]
+mod rows;
 
 use std::fmt;
 use std::sync::{Arc, mpsc};
@@ -16,6 +18,8 @@ use crate::verify::RuleRef;
 use crate::{Data, Event, RuleBase, Session};
 use case::{Field, Inference};
 use compile::{Certainty, Program};
+#[cfg(feature = "sheets")]
+pub use rows::JudgedRow;
 
 /// Says which obligations of a [`Policy`] a case violates.
 ///

@@ -37,7 +37,7 @@ fn case(file: &Source, object: &RawValue) -> Result<Case, Problem> {
         fields.retain(|(name, value)| (name.as_str(), value.get()) != ("type", "\"case\""));
         fields.extend(inner);
     }
-    Ok(Case { line, names_line: line, fields: fields.into_iter().map(|(name, value)| (name, datum(value))).collect() })
+    Ok(Case { line, fields: fields.into_iter().map(|(name, value)| (name, datum(value))).collect() })
 }
 
 /// All but a string goes on as its JSON text, which the enforcer reads exactly or refuses.

@@ -1,38 +1,31 @@
-//! `verete run` on an SBVR policy: judges the cases in CSV and JSON files.
+//! `verete run` on an SBVR policy: judges the cases in JSON, CSV and Excel files.
 
 mod json;
-mod table;
 mod verdicts;
 
 use std::io::Write;
-use std::path::Path;
 
 use verete::report::{self, Colour};
-use verete::sbvr::{Enforcer, Policy};
+use verete::sbvr::{Enforcer, JudgedRow, Policy};
+use verete::script::Conventions;
 use verete::verify::Options;
-use verete::{Data, Source};
+use verete::{Data, Source, Sources};
 
-use crate::console::{self, Exit, Failure, Outcome};
+use crate::console::{self, Exit, Failure, Outcome, has_extension};
 use crate::run::Command;
-use verdicts::Verdicts;
+use verdicts::{Place, Verdicts};
 
 /// How many bad cases are listed.
 const MOST_ERRORS: usize = 50;
 
-/// One case as its file has it.
+/// One case as a JSON file has it.
 struct Case {
     line: usize,
-    /// Where its fields are named.
-    names_line: usize,
     fields: Vec<(String, Data)>,
 }
 
 /// What is wrong on a line.
 type Problem = (usize, String);
-
-fn has_extension(path: &Path, extensions: &[&str]) -> bool {
-    path.extension().is_some_and(|extension| extensions.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)))
-}
 
 /// Whether the rules are SBVR, and so are for [`run`].
 pub fn applies_to(command: &Command) -> bool {
@@ -59,7 +52,12 @@ pub fn run(command: &Command) -> Outcome {
     let enforcer = policy.enforcer().map_err(|error| Failure::new(Exit::Stopped, error))?;
     let mut court = Court { enforcer, verdicts: Verdicts::new(command.format, policy.sources()), errors: Vec::new() };
     for path in &command.facts {
-        court.hear_file(&console::read_source(path)?, has_extension(path, &["json", "jsonl", "ndjson"]));
+        let (name, bytes) = (path.display().to_string(), console::read_bytes(path)?);
+        if verete::sheets::is_json(&name, &bytes) {
+            court.hear_json(&Source::from_bytes(name, &bytes));
+        } else {
+            court.hear_rows(&name, &bytes, &command.reading.conventions())?;
+        }
     }
     if !court.errors.is_empty() {
         let more = court.errors.len().saturating_sub(MOST_ERRORS);
@@ -81,8 +79,10 @@ fn check_usage(command: &Command) -> Result<(), Failure> {
         "--script and --trace are for DRL; an SBVR policy takes its cases from --facts"
     } else if command.questions.any() || command.saving.any() {
         "explanations and snapshots are for DRL; an SBVR policy judges each case alone"
+    } else if command.select.is_some() {
+        "--select is for DRL; the result of a policy has a row for each case"
     } else if command.facts.is_empty() {
-        "give the cases to judge with --facts, as CSV or JSON; `verete check` only verifies"
+        "give the cases to judge with --facts, as JSON, CSV or Excel; `verete check` only verifies"
     } else {
         return Ok(());
     }))
@@ -95,18 +95,22 @@ struct Court<'a> {
 }
 
 impl Court<'_> {
-    fn hear_file(&mut self, file: &Source, is_json: bool) {
-        let (mut problems, mut unknown) = (Vec::new(), Vec::new());
-        let cases: Box<dyn Iterator<Item = Result<Case, Problem>>> = match file.damage() {
-            Some(offset) => Box::new(
-                [Err((file.position(offset).line, "this is not UTF-8; save the file as UTF-8".into()))].into_iter(),
-            ),
-            None if is_json || file.text().trim_start().starts_with(['[', '{']) => {
-                Box::new(json::cases(file).into_iter())
-            }
-            None => Box::new(table::cases(file)),
+    fn hear_rows(&mut self, name: &str, bytes: &[u8], conventions: &Conventions) -> Result<(), Failure> {
+        let add = |case: JudgedRow| {
+            let place = Place { file: name, sheet: case.sheet.as_deref(), line: case.row };
+            self.verdicts.add(case.id, &place, &case.verdict);
         };
-        for case in cases {
+        let remarks = self.enforcer.judge_rows(name, bytes, conventions, add);
+        let remarks = remarks.map_err(|it| Failure::diagnostics(Exit::BadInput, it.diagnostics(), it.sources()))?;
+        console::warn(remarks.diagnostics(), remarks.sources());
+        Ok(())
+    }
+
+    fn hear_json(&mut self, file: &Source) {
+        let sources = Sources::from_iter([file.clone()]);
+        console::warn(&Vec::from_iter(sources.remarks()), &sources);
+        let (mut problems, mut unknown) = (Vec::new(), Vec::new());
+        for case in json::cases(file) {
             problems.extend(case.and_then(|case| self.hear(file, case, &mut unknown)).err());
         }
         problems.extend(unknown.into_iter().map(|(_, problem)| problem));
@@ -119,7 +123,7 @@ impl Court<'_> {
     fn hear(
         &mut self,
         file: &Source,
-        Case { line, names_line, fields }: Case,
+        Case { line, fields }: Case,
         unknown: &mut Vec<(String, Problem)>,
     ) -> Result<(), Problem> {
         let (mut name, mut known) = (None, Vec::new());
@@ -130,14 +134,18 @@ impl Court<'_> {
             } else if field.eq_ignore_ascii_case("id") && self.enforcer.check_field(&field).is_err() {
                 name = Some(value);
             } else if let Err(error) = self.enforcer.check_field(&field) {
-                unknown.push((field, (names_line, format!("{error} (a field whose name starts with `#` is ignored)"))));
+                unknown.push((field, (line, format!("{error} (a field whose name starts with `#` is ignored)"))));
             } else {
                 known.push((field, value));
             }
         }
         let verdict = self.enforcer.judge(&known).map_err(|error| (line, error.to_string()))?;
         let name = name.map(|name| if let Data::Text(text) = name { text } else { name.to_string() });
-        self.verdicts.add(name.filter(|name| !name.is_empty()), file.name(), line, &verdict);
+        self.verdicts.add(
+            name.filter(|name| !name.is_empty()),
+            &Place { file: file.name(), sheet: None, line },
+            &verdict,
+        );
         Ok(())
     }
 }

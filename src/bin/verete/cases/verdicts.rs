@@ -1,21 +1,31 @@
-//! The verdicts, as text or as JSON.
+//! The verdicts, as text, JSON or CSV.
 
 use std::io::{self, Write};
 
 use serde_json::json;
-use verete::Sources;
 use verete::sbvr::Verdict;
+use verete::sheets::CsvWriter;
+use verete::{Data, Sources};
 
+use crate::console::counted;
 use crate::run::Format;
 
 /// How many unjudged rules the text lists for a case.
 const MOST_UNJUDGED: usize = 5;
+
+/// Where a case stands. In a spreadsheet, its line is its row.
+pub(super) struct Place<'a> {
+    pub(super) file: &'a str,
+    pub(super) sheet: Option<&'a str>,
+    pub(super) line: usize,
+}
 
 pub(super) struct Verdicts<'a> {
     format: Format,
     policy: &'a Sources,
     /// Each case, as it will be written.
     written: Vec<String>,
+    rows: Vec<[Data; 7]>,
     cases: usize,
     violating: usize,
     /// The cases that violate nothing that could be judged, but are not known to comply.
@@ -29,20 +39,21 @@ pub(super) fn printable(text: &str) -> String {
 
 impl<'a> Verdicts<'a> {
     pub(super) fn new(format: Format, policy: &'a Sources) -> Self {
-        Self { format, policy, written: Vec::new(), cases: 0, violating: 0, incomplete: 0 }
+        Self { format, policy, written: Vec::new(), rows: Vec::new(), cases: 0, violating: 0, incomplete: 0 }
     }
 
     pub(super) fn any_violated(&self) -> bool {
         self.violating > 0
     }
 
-    pub(super) fn add(&mut self, id: Option<String>, file: &str, line: usize, verdict: &Verdict) {
+    pub(super) fn add(&mut self, id: Option<String>, &Place { file, sheet, line }: &Place<'_>, verdict: &Verdict) {
         self.cases += 1;
         self.violating += usize::from(!verdict.violated.is_empty());
         self.incomplete += usize::from(verdict.violated.is_empty() && !verdict.unjudged.is_empty());
         match self.format {
             Format::Text => {
-                let title = id.map_or_else(|| format!("{file}:{line}"), |id| format!("{id} ({file}:{line})"));
+                let place = sheet.map_or_else(|| format!("{file}:{line}"), |sheet| format!("{file}:{sheet}!{line}"));
+                let title = id.map_or_else(|| place.clone(), |id| format!("{id} ({place})"));
                 self.written.push(self.text(&title, verdict));
             }
             Format::Json => {
@@ -52,17 +63,38 @@ impl<'a> Verdicts<'a> {
                     json!({"rule": &*unjudged.rule.name, "missing": missing, "reason": unjudged.to_string()})
                 });
                 let unjudged: Vec<_> = unjudged.collect();
-                self.written.push(
-                    json!({"id": id, "file": file, "line": line, "violated": violated, "unjudged": unjudged})
-                        .to_string(),
-                );
+                let mut case =
+                    json!({"id": id, "file": file, "line": line, "violated": violated, "unjudged": unjudged});
+                if let Some(sheet) = sheet {
+                    case["sheet"] = sheet.into();
+                }
+                self.written.push(case.to_string());
+            }
+            Format::Csv => {
+                let violated: Vec<&str> = verdict.violated.iter().map(|rule| &*rule.name).collect();
+                let unjudged: Vec<&str> = verdict.unjudged.iter().map(|unjudged| &*unjudged.rule.name).collect();
+                let outcome = match (&violated[..], &unjudged[..]) {
+                    ([], []) => "complying",
+                    ([], _) => "incomplete",
+                    _ => "violating",
+                };
+                let [violated, unjudged] = [violated, unjudged].map(|names| names.join(", ").into());
+                self.rows.push([
+                    id.into(),
+                    file.into(),
+                    sheet.into(),
+                    (line as i64).into(),
+                    outcome.into(),
+                    violated,
+                    unjudged,
+                ]);
             }
             Format::Count => {}
         }
     }
 
     fn text(&self, title: &str, Verdict { violated, unjudged, .. }: &Verdict) -> String {
-        let rules = |count: usize| format!("{count} rule{}", if count == 1 { "" } else { "s" });
+        let rules = |count: usize| counted(count, "rule");
         let outcome = match (violated.len(), unjudged.len()) {
             (0, 0) => "complies".into(),
             (0, open) => format!("{} cannot be judged", rules(open)),
@@ -87,6 +119,12 @@ impl<'a> Verdicts<'a> {
                 writeln!(out, "\ncases: {complying} complying, {violating} violating, {incomplete} incomplete")
             }
             Format::Json => writeln!(out, "{{\"cases\": [\n{}\n]}}", self.written.join(",\n")),
+            Format::Csv => {
+                let mut writer =
+                    CsvWriter::new(out, ["id", "file", "sheet", "line", "verdict", "violated", "unjudged"])?;
+                self.rows.iter().try_for_each(|row| writer.row(row))?;
+                writer.finish()
+            }
             Format::Count => {
                 writeln!(out, "{}", json!({"cases": cases, "violating": violating, "incomplete": incomplete}))
             }

@@ -1,5 +1,7 @@
 //! `verete run`.
 
+mod csv;
+mod facts;
 mod questions;
 mod saving;
 mod setting;
@@ -23,16 +25,17 @@ type Names = std::collections::HashMap<String, verete::FactHandle>;
 #[command(after_help = "Examples:
   verete run rules.drl --facts facts.json
   verete run rules.drl --facts facts.json --trace
+  verete run prices.xlsx --facts orders.csv --format csv
   verete run rules.drl --script steps.jsonl --format json
   verete run policy.sbvr --facts cases.csv")]
 pub struct Command {
-    /// DRL files, whose rules of equal salience fire in this order; or the `.sbvr` files of a policy.
+    /// DRL files and decision tables, whose rules of equal salience fire in this order; or the `.sbvr` files of a policy.
     #[arg(required = true)]
     pub rules: Vec<PathBuf>,
     #[command(flatten)]
     java: crate::java::JavaSource,
-    /// A JSON file of facts to insert first or, for a policy, a CSV or JSON file of cases. May be given more than once.
-    #[arg(long, value_name = "FILE")]
+    /// A JSON, CSV or Excel file of facts to insert first, or of a policy's cases. May be given more than once.
+    #[arg(long, value_name = "[TYPE=]FILE")]
     pub facts: Vec<PathBuf>,
     /// Commands to play after that, as JSON Lines; `-` is standard input. Without it, all rules fire.
     #[arg(long, value_name = "FILE")]
@@ -40,6 +43,9 @@ pub struct Command {
     /// What to write to standard output.
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
+    /// With `--format csv`, write only the facts of this type, or the rows of this query.
+    #[arg(long, value_name = "NAME")]
+    pub select: Option<String>,
     /// Show each firing and each change to a fact, on standard error.
     #[arg(long)]
     pub trace: bool,
@@ -51,6 +57,8 @@ pub struct Command {
     pub deny: Deny,
     #[command(flatten)]
     pub setting: setting::Setting,
+    #[command(flatten)]
+    pub reading: facts::Reading,
     #[command(flatten)]
     pub questions: questions::Questions,
     #[command(flatten)]
@@ -65,6 +73,8 @@ pub enum Format {
     Text,
     /// One document with the firings, the output, the facts and the queries.
     Json,
+    /// A row for each fact at the end, or for each case. What the actions print goes to standard error.
+    Csv,
     /// Only how many firings and facts there were.
     Count,
 }
@@ -120,6 +130,9 @@ impl Command {
         if self.no_verify && self.deny.severity().is_some() {
             return Err(Failure::bad_input("--deny needs the findings that --no-verify skips"));
         }
+        if self.select.is_some() && self.format != Format::Csv {
+            return Err(Failure::bad_input("--select chooses the rows of --format csv"));
+        }
         if crate::cases::applies_to(&self) {
             return crate::cases::run(&self);
         }
@@ -131,9 +144,11 @@ impl Command {
         self.setting.prepare(&mut session);
         self.questions.prepare(&mut session);
         let transcript = Transcript::attach(&mut session, self.format, self.trace);
+        let inserted = self.facts.iter().try_for_each(|file| self.reading.insert(file, &mut session));
+        let inserted = inserted.map_err(|(error, path)| failure(error, &path, &rules));
         let mut player = Player::new(&mut session);
         names.into_iter().for_each(|(name, fact)| player.name(name, fact));
-        let played = self.play(&mut player, &rules);
+        let played = inserted.and_then(|()| self.play(&mut player, &rules));
         player.warnings().iter().for_each(|(warning, sources)| console::warn(std::slice::from_ref(warning), sources));
         let answers = player.answers().to_vec();
         let names = player.names().take_while(|_| self.questions.any() || self.saving.any());
@@ -145,7 +160,7 @@ impl Command {
         // A run that the rules stopped still shows how far it got.
         let shown = match &played {
             Err(failure) if failure.exit() != Exit::Stopped => Ok(()),
-            _ => transcript.write(&rules, &session, &answers, &replies),
+            _ => transcript.write(&rules, &session, &answers, &replies, self.select.as_deref()),
         };
         // The process is about to end, and freeing these piece by piece would only delay that.
         std::mem::forget((rules, session));
@@ -153,7 +168,7 @@ impl Command {
     }
 
     fn load(&self) -> Result<RuleBase, Failure> {
-        let sources = self.rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
+        let sources = console::read_all_rules(&self.rules)?;
         let builder = self.setting.configure(self.java.configure(RuleBase::builder())?.sources(sources));
         let builder = if self.no_verify { builder.unverified() } else { builder };
         let rules = builder
@@ -167,9 +182,6 @@ impl Command {
     }
 
     fn play(&self, player: &mut Player<'_>, rules: &RuleBase) -> Result<(), Failure> {
-        for path in &self.facts {
-            player.insert_facts(&console::read_source(path)?).map_err(|error| failure(error, path, rules))?;
-        }
         let path = self.script.as_deref().unwrap_or(Path::new(""));
         match &self.script {
             None => player.play("", &br#"{"fire": "all"}"#[..]),
@@ -185,6 +197,7 @@ impl Command {
 fn failure(error: ScriptError, path: &Path, rules: &RuleBase) -> Failure {
     match error {
         ScriptError::Input(diagnostic, sources) => Failure::diagnostics(Exit::BadInput, &[*diagnostic], &sources),
+        ScriptError::Facts(remarks) => Failure::diagnostics(Exit::BadInput, remarks.diagnostics(), remarks.sources()),
         ScriptError::Io(error) => console::unreadable(path, &error),
         ScriptError::Run(error) => stopped(&error, rules),
         other => Failure::bad_input(other),

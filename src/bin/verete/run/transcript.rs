@@ -43,7 +43,9 @@ impl Transcript {
         /// Output is written in pieces of this size, unless it has to keep its place among the trace's lines.
         const PIECE: usize = 1 << 13;
         let transcript = Self { format, gathered: Arc::default() };
-        if format != Format::Count {
+        if format == Format::Csv {
+            session.print_to(console::tell);
+        } else if format != Format::Count {
             let transcript = transcript.clone();
             session.print_to(move |text| {
                 let mut gathered = transcript.gathered();
@@ -77,15 +79,17 @@ impl Transcript {
         session: &Session,
         answers: &[(String, Rows)],
         replies: &Replies,
+        selected: Option<&str>,
     ) -> Result<(), Failure> {
         let mut out = console::stdout();
         match self.format {
             Format::Count => writeln!(out, r#"{{"fired": {}, "facts": {}}}"#, session.firings(), session.fact_count())?,
             Format::Json => self.write_json(&mut out, rules, session, answers, replies)?,
+            Format::Csv => super::csv::write(&mut out, records(session)?, answers, selected)?,
             Format::Text => self.write_text(&mut out, session, answers)?,
         }
         match self.format {
-            Format::Count => replies.write_text(&mut io::stderr())?,
+            Format::Count | Format::Csv => replies.write_text(&mut io::stderr())?,
             Format::Json => {}
             Format::Text => replies.write_text(&mut out)?,
         }
@@ -115,15 +119,10 @@ impl Transcript {
             replies: &'a Replies,
         }
         let (gathered, names) = (self.gathered(), rules.rule_names().collect::<Vec<_>>());
-        let facts = session.facts().map(|(_, fact)| {
-            let unwritable =
-                |error| Failure::new(Exit::Stopped, format_args!("a `{}` has no JSON form: {error}", fact.type_name()));
-            fact.to_record().map_err(unwritable)
-        });
         let document = Document {
             fired: gathered.fired.iter().map(|&rule| names[rule]).collect(),
             output: gathered.output.lines().collect(),
-            facts: facts.collect::<Result<_, _>>()?,
+            facts: records(session)?,
             queries: answers.iter().map(|(name, rows)| Answer { name, rows }).collect(),
             replies,
         };
@@ -155,6 +154,15 @@ impl Transcript {
         }
         Ok(())
     }
+}
+
+fn records(session: &Session) -> Result<Vec<Record>, Failure> {
+    let records = session.facts().map(|(_, fact)| {
+        let unwritable =
+            |error| Failure::new(Exit::Stopped, format_args!("a `{}` has no JSON form: {error}", fact.type_name()));
+        fact.to_record().map_err(unwritable)
+    });
+    records.collect()
 }
 
 fn trace_line(event: &Event<'_>) -> String {

@@ -203,13 +203,19 @@ impl Expr {
     /// Visits the expression and all within it, outermost first.
     pub(crate) fn walk<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
         visit(self);
-        self.operands(&mut |operand| operand.walk(visit));
+        let mut descend = |operand: &'a Self| operand.walk(visit);
+        for_each_operand!(&self.kind, descend, iter);
     }
 
     /// Whether the expression or any within it passes the test.
     pub(crate) fn contains(&self, mut test: impl FnMut(&Self) -> bool) -> bool {
-        let mut found = false;
-        self.walk(&mut |expr| found = found || test(expr));
+        self.search(&mut test)
+    }
+
+    fn search(&self, test: &mut impl FnMut(&Self) -> bool) -> bool {
+        let mut found = test(self);
+        let mut descend = |operand: &Self| found = found || operand.search(test);
+        for_each_operand!(&self.kind, descend, iter);
         found
     }
 }

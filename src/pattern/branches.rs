@@ -19,7 +19,9 @@ fn count(condition: &Condition) -> usize {
 }
 
 fn expand(condition: &Condition) -> Vec<Vec<&Condition>> {
+    let is_single = |part: &Condition| !matches!(part, Condition::And(_) | Condition::Or(_));
     match condition {
+        Condition::And(parts) if parts.iter().all(is_single) => vec![parts.iter().collect()],
         Condition::Or(parts) => parts.iter().flat_map(expand).collect(),
         Condition::And(parts) => parts.iter().map(expand).fold(vec![Vec::new()], |mut heads, tails| {
             if let [tail] = tails.as_slice() {

@@ -1,43 +1,51 @@
 //! Sorting a pattern's tests into sets, joins and residue.
 
-use super::regions::RegionReader;
+use super::regions::{Domains, RegionReader};
 use super::{FieldMask, Join, Pattern};
 use crate::model::{Expr, ExprKind, Place, VarId};
 use crate::sets::Region;
-use crate::value::{FieldId, Operator, Schema, Type};
+use crate::value::{FieldId, Operator, Type};
 
 /// The tests of one pattern, sorted.
 ///
 /// Sorting reorders them, so a test that can fail never moves ahead of one that may be its guard.
-pub(super) struct Constraints<'a> {
-    reader: RegionReader<'a>,
+pub(super) struct Constraints {
+    slot: VarId,
     pub(super) pattern: Pattern,
     pub(super) joins: Vec<Join>,
     pub(super) residue: Vec<Expr>,
     pub(super) tested: FieldMask,
 }
 
-impl<'a> Constraints<'a> {
-    pub(super) fn new(schema: &'a Schema, slot: VarId, ty: Type) -> Self {
+impl Constraints {
+    /// `room` is about how many fields will be tested.
+    pub(super) fn new(slot: VarId, ty: Type, room: usize) -> Self {
         Self {
-            reader: RegionReader { schema, slot },
-            pattern: Pattern { ty, region: Region::full(), residue: Vec::new() },
+            slot,
+            pattern: Pattern { ty, region: Region::with_room(room), residue: Vec::new() },
             joins: Vec::new(),
             residue: Vec::new(),
             tested: FieldMask::default(),
         }
     }
 
-    pub(super) fn add(&mut self, mut test: Expr) {
+    /// Takes a test as it was written, if it compares a field of the variable `this` with a literal. Gives the field.
+    pub(super) fn add_written(&mut self, domains: &Domains<'_>, this: VarId, test: &Expr) -> Option<FieldId> {
+        let field = RegionReader { domains, slot: this }.narrow_field(&mut self.pattern.region, test)?;
+        self.tested.insert(field);
+        Some(field)
+    }
+
+    pub(super) fn add(&mut self, domains: &Domains<'_>, mut test: Expr) {
         if let ExprKind::All(conjuncts) = test.kind {
-            return conjuncts.into_iter().for_each(|conjunct| self.add(conjunct));
+            return conjuncts.into_iter().for_each(|conjunct| self.add(domains, conjunct));
         }
-        let slot = self.reader.slot;
+        let slot = self.slot;
         test.walk(&mut |expr| match field_read(expr) {
             Some((read, field)) if read == slot => self.tested.insert(field),
             _ => {}
         });
-        if self.reader.narrow(&mut self.pattern.region, &test) {
+        if (RegionReader { domains, slot }).narrow(&mut self.pattern.region, &test) {
             return;
         }
         let may_move = (self.joins.is_empty() && self.residue.is_empty()) || !can_fail(&test, slot);
@@ -76,7 +84,7 @@ fn as_join(test: &Expr, slot: VarId) -> Option<Join> {
 }
 
 fn reads(expr: &Expr, slot: VarId) -> bool {
-    expr.contains(|expr| expr.kind == ExprKind::Var(slot))
+    expr.contains(|expr| matches!(expr.kind, ExprKind::Var(read) if read == slot))
 }
 
 fn reads_earlier(expr: &Expr, slot: VarId) -> bool {

@@ -4,7 +4,7 @@
 //! cannot tell which fields matter and hears every change. Rules fire again because of that, so it is followed here.
 
 use super::FieldMask;
-use crate::model::{Condition, Constraint, ExprKind, Pattern, PatternSource, Watch};
+use crate::model::{Condition, Constraint, Expr, ExprKind, Pattern, PatternSource, Watch};
 use crate::value::{FieldId, Schema, Type};
 
 /// Where a pattern stands.
@@ -47,7 +47,6 @@ fn starts_outside_memory(condition: &Condition) -> bool {
 /// Whether the constraint uses `this` and none of its fields, as `this != $other` does.
 fn tests_whole_fact(pattern: &Pattern, constraint: &Constraint) -> bool {
     let Constraint::Test(test) = constraint else { return false };
-    let this = ExprKind::Var(pattern.this);
-    test.contains(|expr| expr.kind == this)
-        && !test.contains(|expr| matches!(&expr.kind, ExprKind::Field(record, _) if record.kind == this))
+    let is_this = |expr: &Expr| matches!(expr.kind, ExprKind::Var(variable) if variable == pattern.this);
+    !test.contains(|expr| matches!(&expr.kind, ExprKind::Field(record, _) if is_this(record))) && test.contains(is_this)
 }

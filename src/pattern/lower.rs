@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::branches::{MOST_BRANCHES, branches};
 use super::constraints::{Constraints, field_read, slot_of};
 use super::listening::{Position, listens};
+use super::regions::Domains;
 use super::{Branch, Contributor, Element, FieldMask, Form, Matcher, PatternId, QueryForm, QueryFormId, RuleForm};
 use crate::diag::{Diagnostic, Span};
 use crate::model::{
@@ -25,8 +26,10 @@ const MOST_QUERY_FORMS: usize = 100_000;
 /// Compiles every condition of a program. Fails only on what is too large, and on parameters read before they are bound.
 pub(crate) fn lower(program: &Program) -> Result<Form, Vec<Diagnostic>> {
     let all_given = |(index, query): (u32, &model::Query)| (QueryId(index), vec![true; query.parameters]);
-    let mut shared =
-        Shared { program, form: Form::default(), calls: (0..).zip(&program.queries).map(all_given).collect() };
+    let (domains, calls) = (Domains::new(&program.schema), (0..).zip(&program.queries).map(all_given).collect());
+    let mut shared = Shared { program, domains, form: Form::default(), calls };
+    shared.form.rules.reserve_exact(program.rules.len());
+    shared.form.patterns.reserve(program.rules.len());
     let mut errors = Vec::new();
     let mut keep = |branches: Result<Vec<Branch>>| {
         branches.unwrap_or_else(|error| {
@@ -53,6 +56,7 @@ type Result<T, E = Box<Diagnostic>> = std::result::Result<T, E>;
 
 struct Shared<'a> {
     program: &'a Program,
+    domains: Domains<'a>,
     form: Form,
     /// The ways in which queries are called, by [`QueryFormId`].
     calls: IndexSet<(QueryId, Vec<bool>)>,
@@ -83,8 +87,9 @@ impl<'a, 's> Lowering<'a, 's> {
             self.bind_to_new_slot(parameter);
         }
         let finish = |this: &mut Self| Ok((std::mem::take(&mut this.bindings), std::mem::take(&mut this.exits)));
-        let mut branches = Vec::new();
-        for (elements, (bindings, exits)) in self.group(condition, finish)? {
+        let lowered = self.group(condition, finish)?;
+        let mut branches = Vec::with_capacity(lowered.len());
+        for (elements, (bindings, exits)) in lowered {
             // An exit shares the patterns before it, and so hears what they hear for the later conditions' sake.
             branches.extend(exits.into_iter().map(|(length, mut exit)| {
                 exit.elements.splice(..0, elements[..length].iter().cloned());
@@ -180,19 +185,22 @@ impl<'a, 's> Lowering<'a, 's> {
             PatternSource::Whole(source) => Some((self.resolve(source)?, false)),
         };
         let slot = self.bind_to_new_slot(pattern.this);
-        let mut sorted = Constraints::new(&self.shared.program.schema, slot, pattern.ty.clone());
+        let tests = pattern.constraints.iter().filter(|constraint| constraint.test().is_some()).count();
+        let mut sorted = Constraints::new(slot, pattern.ty.clone(), tests);
+        self.reads[slot.index()].reserve(pattern.constraints.len());
         for constraint in &pattern.constraints {
             match constraint {
                 Constraint::Unify { parameter, test, .. } if self.bindings[parameter.index()].is_some() => {
-                    sorted.add(self.resolve(test)?);
+                    self.test(test, pattern.this, slot, &mut sorted)?;
                 }
-                Constraint::Test(test) => sorted.add(self.resolve(test)?),
+                Constraint::Test(test) => self.test(test, pattern.this, slot, &mut sorted)?,
                 Constraint::Bind(variable, value) | Constraint::Unify { parameter: variable, value, .. } => {
                     self.bindings[variable.index()] = Some(self.resolve(value)?);
                 }
             }
         }
-        let Constraints { pattern: own, joins, residue, tested, .. } = sorted;
+        let Constraints { pattern: mut own, joins, residue, tested, .. } = sorted;
+        own.region.shrink_to_fit();
         let id = PatternId(self.shared.form.patterns.insert_full(own).0 as u32);
         let listens = FieldMask::default();
         let matcher = Matcher { slot, pattern: id, joins, residue, listens, tested, span: pattern.span };
@@ -200,6 +208,20 @@ impl<'a, 's> Lowering<'a, 's> {
             Some((source, each)) => Element::From { source, each, matcher },
             None => Element::Fact(matcher),
         })
+    }
+
+    /// Most tests compare a field with a literal, and go into the region without being rewritten over slots.
+    fn test(&mut self, test: &Expr, this: VarId, slot: VarId, sorted: &mut Constraints) -> Result<()> {
+        const NODES: usize = 4;
+        let is_matched =
+            matches!(self.bindings[this.index()], Some(Expr { kind: ExprKind::Var(own), .. }) if own == slot);
+        if is_matched && let Some(field) = sorted.add_written(&self.shared.domains, this, test) {
+            self.reads[slot.index()].push(field);
+            return self.grow(NODES);
+        }
+        let resolved = self.resolve(test)?;
+        sorted.add(&self.shared.domains, resolved);
+        Ok(())
     }
 
     fn accumulate(&mut self, source: &'a Condition, aggregates: &[Aggregate]) -> Result<Element> {

@@ -1,20 +1,39 @@
 //! Reading a test as a set of values.
 
+use std::cell::RefCell;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 use bigdecimal::BigDecimal;
+use foldhash::HashMap;
 
 use crate::model::{Expr, ExprKind, Literal, VarId};
 use crate::sets::{Block, Domain, Path, Region, Scalar, ValueSet};
-use crate::value::{Comparison, Decimal, Primitive, Schema, Type, Value};
+use crate::value::{Comparison, Decimal, FieldId, Primitive, Schema, Type, TypeId, Value};
 
 /// The most blocks in a pattern. A test that would make more stays residue.
 const MOST_BLOCKS: usize = 64;
 
+/// The domains of a schema's types. Those of enums list their constants, and so are made only once.
+pub(super) struct Domains<'a> {
+    schema: &'a Schema,
+    enums: RefCell<HashMap<TypeId, Domain>>,
+}
+
+impl<'a> Domains<'a> {
+    pub(super) fn new(schema: &'a Schema) -> Self {
+        Self { schema, enums: RefCell::default() }
+    }
+
+    fn of(&self, ty: &Type) -> Domain {
+        let Type::Enum(id) = ty else { return Domain::of(ty, self.schema) };
+        self.enums.borrow_mut().entry(*id).or_insert_with(|| Domain::of(ty, self.schema)).clone()
+    }
+}
+
 /// Reads tests of the value in one slot.
 pub(super) struct RegionReader<'a> {
-    pub(super) schema: &'a Schema,
+    pub(super) domains: &'a Domains<'a>,
     pub(super) slot: VarId,
 }
 
@@ -28,6 +47,19 @@ impl RegionReader<'_> {
             }
             None => false,
         }
+    }
+
+    /// As [`Self::narrow`], for the commonest test alone: that which compares a field with a literal. Gives the field.
+    pub(super) fn narrow_field(&self, region: &mut Region, test: &Expr) -> Option<FieldId> {
+        let ExprKind::Compare(comparison, operand, other) = &test.kind else { return None };
+        let (operand, ExprKind::Literal(literal)) = (unconverted(operand), &other.kind) else { return None };
+        let ExprKind::Field(record, field) = &operand.kind else { return None };
+        if !matches!(record.kind, ExprKind::Var(slot) if slot == self.slot) {
+            return None;
+        }
+        let all = ValueSet::all(self.domains.of(&operand.ty), operand.ty.is_nullable());
+        region.restrict(&Path::of(*field), passing(&all, *comparison, literal)?);
+        Some(*field)
     }
 
     /// The values for which the test comes out as `wanted`.
@@ -64,12 +96,9 @@ impl RegionReader<'_> {
     }
 
     fn comparison(&self, operand: &Expr, comparison: Comparison, literal: &Literal, wanted: bool) -> Option<Region> {
-        let field = match &operand.kind {
-            ExprKind::Convert(field) if keeps_order(&field.ty, &operand.ty) => field,
-            _ => operand,
-        };
+        let field = unconverted(operand);
         let path = self.path(field)?;
-        let all = ValueSet::all(Domain::of(&field.ty, self.schema), field.ty.is_nullable() && !path.0.is_empty());
+        let all = ValueSet::all(self.domains.of(&field.ty), field.ty.is_nullable() && !path.0.is_empty());
         let passing = passing(&all, comparison, literal)?;
         let mut block = Block::default().restricted(&path, &if wanted { passing } else { passing.complement() });
         for length in 1..path.0.len() {
@@ -88,6 +117,14 @@ impl RegionReader<'_> {
             }),
             _ => None,
         }
+    }
+}
+
+/// The operand without a conversion that keeps its order.
+fn unconverted(operand: &Expr) -> &Expr {
+    match &operand.kind {
+        ExprKind::Convert(field) if keeps_order(&field.ty, &operand.ty) => field,
+        _ => operand,
     }
 }
 

@@ -2,8 +2,9 @@
 
 use smallvec::SmallVec;
 
+use super::extents::Extents;
 use super::index::sets_by_path;
-use super::scale::{Cells, Extents};
+use super::scale::Cells;
 use super::{Block, Scale};
 
 pub(crate) enum Cover {
@@ -39,12 +40,13 @@ pub(crate) fn cover(space: &Block, blocks: &[&Block], mut steps: usize) -> Cover
     }
 
     let mut used = vec![false; tiles.len()];
-    let mut extents = vec![Extents::default(); scales.len()];
-    let mut pending = vec![(bounds, (0..tiles.len()).collect::<Vec<_>>())];
-    while let Some((piece, mut near)) = pending.pop() {
-        let Some(left) = steps.checked_sub(near.len() + scales.len()) else { return Cover::OutOfSteps };
+    let (mut extents, mut hulls) = (Extents::default(), vec![Vec::new(); scales.len()]);
+    let touches = |tile: &Tile| tile.iter().all(|(axis, cells)| !touching(cells, bounds[*axis]).is_empty());
+    let near: Vec<_> = (0..tiles.len()).filter(|&tile| touches(&tiles[tile])).collect();
+    let mut pending = vec![(bounds, near)];
+    while let Some((piece, near)) = pending.pop() {
+        let Some(left) = steps.checked_sub(2 * near.len() + scales.len()) else { return Cover::OutOfSteps };
         steps = left;
-        near.retain(|&tile| tiles[tile].iter().all(|(axis, cells)| !touching(cells, piece[*axis]).is_empty()));
         if near.is_empty() {
             let mut sets = paths.iter().zip(&scales).zip(piece);
             let hole = sets
@@ -55,15 +57,27 @@ pub(crate) fn cover(space: &Block, blocks: &[&Block], mut steps: usize) -> Cover
             used[tile] = true;
             continue;
         }
-        let (axis, at) = best_cut(&tiles, &near, &piece, &mut extents);
+        let (axis, at) = best_cut(&tiles, &near, &piece, &mut extents, &mut hulls);
         let [mut before, mut after] = [piece.clone(), piece];
         (before[axis].1, after[axis].0) = (at, at);
-        pending.extend([(after, near.clone()), (before, near)]);
+        let (mut near_before, mut near_after) = (near.clone(), near);
+        near_before.retain(|&tile| reaches(&tiles[tile], axis, before[axis]));
+        near_after.retain(|&tile| reaches(&tiles[tile], axis, after[axis]));
+        pending.extend([(after, near_after), (before, near_before)]);
     }
     Cover::Whole((0..blocks.len()).filter(|&block| used[block]).collect())
 }
 
+/// Whether a tile accepts any of these cells of one axis.
+fn reaches(tile: &Tile, axis: usize, within: Cells) -> bool {
+    tile.iter().find(|(own, _)| *own == axis).is_none_or(|(_, cells)| !touching(cells, within).is_empty())
+}
+
+#[inline]
 fn touching(cells: &[Cells], (start, end): Cells) -> &[Cells] {
+    if let [only] = cells {
+        return if start < only.1 && only.0 < end { cells } else { &[] };
+    }
     let cells = &cells[cells.partition_point(|own| own.1 <= start)..];
     &cells[..cells.partition_point(|own| own.0 < end)]
 }
@@ -77,15 +91,22 @@ fn edge(tile: &Tile, piece: &[Cells]) -> Option<(usize, u32)> {
     })
 }
 
-fn best_cut(tiles: &[Tile], near: &[usize], piece: &[Cells], extents: &mut [Extents]) -> (usize, u32) {
+/// `hulls` is room for the tiles' extents along each axis.
+fn best_cut(
+    tiles: &[Tile],
+    near: &[usize],
+    piece: &[Cells],
+    extents: &mut Extents,
+    hulls: &mut [Vec<Cells>],
+) -> (usize, u32) {
+    hulls.iter_mut().for_each(Vec::clear);
     for (axis, cells) in near.iter().flat_map(|&tile| &tiles[tile]) {
         let (cells, (start, end)) = (touching(cells, piece[*axis]), piece[*axis]);
         let hull = (cells[0].0.max(start), cells[cells.len() - 1].1.min(end));
         if hull != (start, end) {
-            extents[*axis].add(hull);
+            hulls[*axis].push(hull);
         }
     }
-    let cuts = extents.iter_mut().enumerate().filter_map(|(axis, extents)| Some((extents.best_cut(near.len())?, axis)));
-    let cut = cuts.min().map(|((_, at), axis)| (axis, at));
+    let cut = extents.choose(0..hulls.len(), near.len(), |axis, extents| extents.extend(hulls[axis].iter().copied()));
     cut.or_else(|| edge(&tiles[near[0]], piece)).expect("no tile holds the whole piece")
 }

@@ -36,6 +36,7 @@ pub(crate) enum Scalar {
 }
 
 impl Point for Scalar {
+    #[inline]
     fn previous(&self) -> Option<Self> {
         match self {
             Self::Rank(rank) => Some(Self::Rank(rank - 1)),
@@ -44,6 +45,7 @@ impl Point for Scalar {
         }
     }
 
+    #[inline]
     fn is_least(&self) -> bool {
         matches!(self, Self::Text(text) if text.is_empty())
     }
@@ -106,6 +108,7 @@ impl Domain {
     }
 
     /// The least and the greatest rank, if the domain is discrete.
+    #[inline]
     pub(crate) fn ranks(&self) -> Option<(i128, i128)> {
         let symmetric = |rank: i64| (-i128::from(rank), i128::from(rank));
         Some(match self {

@@ -1,12 +1,12 @@
 //! Finding the blocks that may meet a given one, without trying them all.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::ops::{ControlFlow, Range};
 
 use smallvec::SmallVec;
 
-use super::scale::{Cells, Extents};
+use super::extents::Extents;
+use super::scale::Cells;
 use super::{Block, Path, Scale, ValueSet};
 
 /// Only the paths that are restricted most often are indexed.
@@ -30,23 +30,27 @@ enum Node {
     Cut { axis: usize, at: u32, before: usize, astride: usize, after: usize },
 }
 
-/// For each path, the sets that the blocks give it.
-pub(super) fn sets_by_path<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> BTreeMap<&'a Path, Vec<&'a ValueSet>> {
-    let mut by_path = BTreeMap::<_, Vec<_>>::new();
+/// For each path, in order, the sets that the blocks give it.
+pub(super) fn sets_by_path<'a>(blocks: impl IntoIterator<Item = &'a Block>) -> Vec<(&'a Path, Vec<&'a ValueSet>)> {
+    let mut by_path = foldhash::HashMap::<_, Vec<_>>::default();
     for (path, set) in blocks.into_iter().flat_map(Block::sets) {
         by_path.entry(path).or_default().push(set);
     }
+    let mut by_path: Vec<_> = by_path.into_iter().collect();
+    by_path.sort_unstable_by_key(|(path, _)| *path);
     by_path
 }
 
 impl BlockIndex {
     pub(crate) fn new(blocks: &[&Block]) -> Self {
-        let mut paths: Vec<_> = sets_by_path(blocks.iter().copied()).into_iter().collect();
+        let mut paths = sets_by_path(blocks.iter().copied());
         paths.sort_by_key(|(_, sets)| Reverse(sets.len()));
         let scales = paths.into_iter().take(MOST_AXES).map(|(path, sets)| (path.clone(), Scale::new(&sets))).collect();
         let mut index =
             Self { scales, boxes: Vec::new(), order: (0..blocks.len() as u32).collect(), nodes: Vec::new() };
-        index.boxes = blocks.iter().flat_map(|block| index.bounds(block)).collect();
+        let mut boxes = Vec::with_capacity(blocks.len() * index.scales.len());
+        blocks.iter().for_each(|block| boxes.extend(index.bounds(block)));
+        index.boxes = boxes;
         index.build(0..blocks.len(), 0, &mut Extents::default());
         index
     }
@@ -57,13 +61,13 @@ impl BlockIndex {
 
     fn build(&mut self, range: Range<usize>, depth: usize, extents: &mut Extents) -> usize {
         let axes = self.scales.len();
-        let cuts = (0..axes).filter(|_| range.len() > LARGEST_LEAF && depth < DEEPEST).filter_map(|axis| {
-            self.order[range.clone()].iter().for_each(|&block| extents.add(self.boxes[block as usize * axes + axis]));
-            extents.best_cut(range.len()).map(|(cost, at)| (cost, axis, at))
+        let tried = (0..axes).filter(|_| range.len() > LARGEST_LEAF && depth < DEEPEST);
+        let cut = extents.choose(tried, range.len(), |axis, extents| {
+            extents.extend(self.order[range.clone()].iter().map(|&block| self.boxes[block as usize * axes + axis]));
         });
-        let node = match cuts.min() {
+        let node = match cut {
             None => Node::Leaf(range),
-            Some((_, axis, at)) => {
+            Some((axis, at)) => {
                 let side = |&block: &u32| {
                     let (start, end) = self.boxes[block as usize * axes + axis];
                     u8::from(end > at) + u8::from(start >= at)
@@ -83,20 +87,30 @@ impl BlockIndex {
     /// Visits, by their places, all blocks that meet this one, and some that do not.
     pub(crate) fn near(&self, block: &Block, mut visit: impl FnMut(usize) -> ControlFlow<()>) -> ControlFlow<()> {
         let bounds: SmallVec<[Cells; MOST_AXES]> = self.bounds(block).collect();
-        let mut pending = SmallVec::<[usize; 32]>::from_iter([self.nodes.len() - 1]);
-        while let Some(node) = pending.pop() {
-            match self.nodes[node] {
-                Node::Leaf(ref range) => {
-                    for other in self.order[range.clone()].iter().map(|&other| other as usize) {
-                        if bounds.iter().zip(&self.boxes[other * bounds.len()..]).all(|(a, b)| a.0 < b.1 && b.0 < a.1) {
-                            visit(other)?;
-                        }
+        self.descend(self.nodes.len() - 1, &bounds, &mut visit)
+    }
+
+    fn descend(
+        &self,
+        node: usize,
+        bounds: &[Cells],
+        visit: &mut impl FnMut(usize) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        match self.nodes[node] {
+            Node::Leaf(ref range) => {
+                for other in self.order[range.clone()].iter().map(|&other| other as usize) {
+                    if bounds.iter().zip(&self.boxes[other * bounds.len()..]).all(|(a, b)| a.0 < b.1 && b.0 < a.1) {
+                        visit(other)?;
                     }
                 }
-                Node::Cut { axis, at, before, astride, after } => {
-                    pending.extend((bounds[axis].1 > at).then_some(after));
-                    pending.push(astride);
-                    pending.extend((bounds[axis].0 < at).then_some(before));
+            }
+            Node::Cut { axis, at, before, astride, after } => {
+                if bounds[axis].0 < at {
+                    self.descend(before, bounds, visit)?;
+                }
+                self.descend(astride, bounds, visit)?;
+                if bounds[axis].1 > at {
+                    self.descend(after, bounds, visit)?;
                 }
             }
         }

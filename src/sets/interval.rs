@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::ops::{Bound, RangeBounds};
 
-use smallvec::SmallVec;
+use super::cuts::{Cut, Cuts, Side, Sweep};
 
 /// A value that intervals can be made of.
 ///
@@ -48,19 +48,6 @@ integer_points!(i8, i16, i32, i64, u8, u16, u32, u64);
 
 impl Point for crate::value::Decimal {}
 
-/// A place between values. Where one place has two names, `Below(4)` and `Above(3)`, it goes by the second.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Cut<T> {
-    point: T,
-    side: Side,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Side {
-    Below,
-    Above,
-}
-
 /// A union of intervals. Operations on two sets take time linear in their intervals.
 ///
 /// ```
@@ -75,18 +62,18 @@ enum Side {
 pub struct IntervalSet<T> {
     /// Whether the values below the first cut are members. Each cut flips that.
     starts_inside: bool,
-    cuts: SmallVec<[Cut<T>; 2]>,
+    cuts: Cuts<T>,
 }
 
 impl<T: Point> IntervalSet<T> {
     /// The set with no members.
     pub fn empty() -> Self {
-        Self { starts_inside: false, cuts: SmallVec::new() }
+        Self { starts_inside: false, cuts: Cuts::None }
     }
 
     /// The set of all values.
     pub fn full() -> Self {
-        Self { starts_inside: true, cuts: SmallVec::new() }
+        Self { starts_inside: true, cuts: Cuts::None }
     }
 
     /// The set of one value.
@@ -96,28 +83,33 @@ impl<T: Point> IntervalSet<T> {
 
     /// The values of one range, which may be empty.
     pub fn range(range: impl RangeBounds<T>) -> Self {
-        let from = match range.start_bound() {
-            Bound::Included(point) => Self::below(point, Side::Below).complement(),
-            Bound::Excluded(point) => Self::below(point, Side::Above).complement(),
-            Bound::Unbounded => Self::full(),
+        let start = match range.start_bound() {
+            Bound::Included(point) if !point.is_least() => Some(Self::below(point)),
+            Bound::Excluded(point) if point.is_greatest() => return Self::empty(),
+            Bound::Excluded(point) => Some(Self::above(point)),
+            _ => None,
         };
-        let to = match range.end_bound() {
-            Bound::Included(point) => Self::below(point, Side::Above),
-            Bound::Excluded(point) => Self::below(point, Side::Below),
-            Bound::Unbounded => return from,
+        let end = match range.end_bound() {
+            Bound::Included(point) if !point.is_greatest() => Some(Self::above(point)),
+            Bound::Excluded(point) if point.is_least() => return Self::empty(),
+            Bound::Excluded(point) => Some(Self::below(point)),
+            _ => None,
         };
-        if range.start_bound() == Bound::Unbounded { to } else { from.intersection(&to) }
+        match (&start, &end) {
+            (Some(start), Some(end)) if start >= end => Self::empty(),
+            _ => Self { starts_inside: start.is_none(), cuts: Cuts::of(start, end) },
+        }
     }
 
-    /// The values below a cut.
-    fn below(point: &T, side: Side) -> Self {
-        let cut = match (side, point.previous()) {
-            (Side::Below, _) if point.is_least() => return Self::empty(),
-            (Side::Above, _) if point.is_greatest() => return Self::full(),
-            (Side::Below, Some(point)) => Cut { point, side: Side::Above },
-            _ => Cut { point: point.clone(), side },
-        };
-        Self { starts_inside: true, cuts: SmallVec::from_iter([cut]) }
+    fn below(point: &T) -> Cut<T> {
+        match point.previous() {
+            Some(point) => Cut { point, side: Side::Above },
+            None => Cut { point: point.clone(), side: Side::Below },
+        }
+    }
+
+    fn above(point: &T) -> Cut<T> {
+        Cut { point: point.clone(), side: Side::Above }
     }
 
     /// Whether the set has no members.
@@ -162,12 +154,12 @@ impl<T: Point> IntervalSet<T> {
 
     /// Whether every member is in the other set.
     pub fn is_subset(&self, other: &Self) -> bool {
-        !self.stretches(other).any(|(_, a, b)| a && !b)
+        !self.anywhere(other, |a, b| a && !b)
     }
 
     /// Whether the sets have a member in common.
     pub fn intersects(&self, other: &Self) -> bool {
-        self.stretches(other).any(|(_, a, b)| a && b)
+        self.anywhere(other, |a, b| a && b)
     }
 
     /// The fewest intervals that make up the set, in order.
@@ -186,34 +178,41 @@ impl<T: Point> IntervalSet<T> {
 
     /// The cuts that each interval starts and ends at. An end without one is unbounded.
     pub(super) fn cut_pairs(&self) -> impl Iterator<Item = (Option<&Cut<T>>, Option<&Cut<T>>)> {
-        let mut cuts = self.starts_inside.then_some(None).into_iter().chain(self.cuts.iter().map(Some));
-        std::iter::from_fn(move || Some((cuts.next()?, cuts.next().flatten())))
+        let (cuts, unbounded) = (&*self.cuts, usize::from(self.starts_inside));
+        let starts = (0..cuts.len() + unbounded).step_by(2);
+        starts
+            .map(move |start| (start.checked_sub(unbounded).map(|place| &cuts[place]), cuts.get(start + 1 - unbounded)))
+    }
+
+    pub(super) fn cuts(&self) -> &[Cut<T>] {
+        &self.cuts
+    }
+
+    /// The start of the first interval and the end of the last, if there are any.
+    pub(super) fn ends(&self) -> Option<(Option<&Cut<T>>, Option<&Cut<T>>)> {
+        let (cuts, starts_inside) = (&*self.cuts, self.starts_inside);
+        let ends_inside = starts_inside ^ (cuts.len() % 2 == 1);
+        (!self.is_empty()).then(|| (cuts.first().filter(|_| !starts_inside), cuts.last().filter(|_| !ends_inside)))
     }
 
     /// The interval between two cuts that are in order.
     pub(super) fn between(start: Option<&Cut<T>>, end: Option<&Cut<T>>) -> Self {
-        Self { starts_inside: start.is_none(), cuts: start.into_iter().chain(end).cloned().collect() }
+        Self { starts_inside: start.is_none(), cuts: Cuts::of(start.cloned(), end.cloned()) }
     }
 
     fn combine(&self, other: &Self, keep: impl Fn(bool, bool) -> bool) -> Self {
         let starts_inside = keep(self.starts_inside, other.starts_inside);
         let mut inside = starts_inside;
-        let flips = self.stretches(other).filter(|&(_, a, b)| std::mem::replace(&mut inside, keep(a, b)) != inside);
-        Self { starts_inside, cuts: flips.filter_map(|(cut, ..)| cut.cloned()).collect() }
+        let flips = self.sweep(other).filter(|&(_, a, b)| std::mem::replace(&mut inside, keep(a, b)) != inside);
+        Self { starts_inside, cuts: flips.map(|(cut, ..)| cut).collect() }
     }
 
-    /// Each stretch between the cuts of two sets: the cut that it starts at, and whether it is in each set.
-    fn stretches<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = (Option<&'a Cut<T>>, bool, bool)> {
-        let (mut ours, mut theirs) = (self.cuts.iter().peekable(), other.cuts.iter().peekable());
-        std::iter::successors(Some((None, self.starts_inside, other.starts_inside)), move |&(_, a, b)| {
-            let order = match (ours.peek(), theirs.peek()) {
-                (Some(our), Some(their)) => our.cmp(their),
-                (Some(_), None) => Ordering::Less,
-                (None, Some(_)) => Ordering::Greater,
-                (None, None) => return None,
-            };
-            let (our, their) = (ours.next_if(|_| order.is_le()), theirs.next_if(|_| order.is_ge()));
-            Some((our.or(their), a ^ our.is_some(), b ^ their.is_some()))
-        })
+    /// Whether some value passes a test of whether it is in each set.
+    fn anywhere(&self, other: &Self, passes: impl Fn(bool, bool) -> bool) -> bool {
+        passes(self.starts_inside, other.starts_inside) || self.sweep(other).any(|(_, a, b)| passes(a, b))
+    }
+
+    fn sweep<'a>(&'a self, other: &'a Self) -> Sweep<'a, T> {
+        Sweep { ahead: (&self.cuts, &other.cuts), inside: (self.starts_inside, other.starts_inside) }
     }
 }

@@ -3,7 +3,9 @@
 //! Every set has one canonical form, so equal sets are equal values. This module knows nothing of rules.
 
 mod cover;
+mod cuts;
 mod domain;
+mod extents;
 mod index;
 mod interval;
 mod region;

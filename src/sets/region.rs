@@ -6,12 +6,21 @@ use super::ValueSet;
 use crate::value::{Field, FieldId, Heap, Schema, Type, Value};
 
 /// The fields that lead from a matched value to a part of it. The empty path is the value itself.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Path(pub(crate) SmallVec<[FieldId; 2]>);
 
+/// `SmallVec` clones element by element, which costs several times as much.
+impl Clone for Path {
+    #[inline]
+    fn clone(&self) -> Self {
+        if let [field] = self.0[..] { Self::of(field) } else { Self(SmallVec::from_slice(&self.0)) }
+    }
+}
+
 impl Path {
+    #[inline]
     pub(crate) fn of(field: FieldId) -> Self {
-        Self(SmallVec::from_iter([field]))
+        Self(SmallVec::from_buf_and_len([field; 2], 1))
     }
 
     /// The declarations of the fields on the way from a value of this type.
@@ -56,19 +65,26 @@ impl Block {
 
     /// The part of the block whose value at `path` is in `set`, if there is any.
     pub(crate) fn restricted(mut self, path: &Path, set: &ValueSet) -> Option<Self> {
+        self.restrict(path, set.clone()).then_some(self)
+    }
+
+    /// Whether any of the block is left. If not, it must be dropped.
+    fn restrict(&mut self, path: &Path, set: ValueSet) -> bool {
         match self.0.binary_search_by(|(own, _)| own.cmp(path)) {
             Ok(place) => {
-                self.0[place].1 = Some(self.0[place].1.intersection(set)).filter(|both| !both.is_empty())?;
+                let own = &mut self.0[place].1;
+                *own = own.intersection(&set);
+                return !own.is_empty();
             }
-            Err(_) if set.is_empty() => return None,
+            Err(_) if set.is_empty() => return false,
             Err(_) if set.is_full() => {}
             Err(place) => {
                 // Blocks are short and many, so spare room would outweigh their sets.
                 self.0.reserve_exact(1);
-                self.0.insert(place, (path.clone(), set.clone()));
+                self.0.insert(place, (path.clone(), set));
             }
         }
-        Some(self)
+        true
     }
 
     pub(crate) fn intersection(self, other: &Self) -> Option<Self> {
@@ -85,7 +101,15 @@ impl Block {
 
     /// The wider block that keeps only some of the restrictions.
     pub(crate) fn keeping(&self, keep: impl Fn(&Path) -> bool) -> Self {
-        Self(self.0.iter().filter(|(path, _)| keep(path)).cloned().collect())
+        // With room for the restriction that usually follows.
+        let mut kept = Vec::with_capacity(self.0.len() + 1);
+        kept.extend(self.0.iter().filter(|(path, _)| keep(path)).cloned());
+        Self(kept)
+    }
+
+    /// As [`Self::keeping`], in place.
+    pub(crate) fn retain(&mut self, keep: impl Fn(&Path) -> bool) {
+        self.0.retain(|(path, _)| keep(path));
     }
 
     /// Disjoint blocks that hold the facts of this block which are not in the other.
@@ -130,7 +154,27 @@ impl Region {
     }
 
     pub(crate) fn full() -> Self {
-        Self::from_iter([Block::default()])
+        Self::with_room(0)
+    }
+
+    /// The full region, ready to be restricted at so many paths.
+    pub(crate) fn with_room(paths: usize) -> Self {
+        Self(SmallVec::from_buf([Block(Vec::with_capacity(paths))]))
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.0.iter_mut().for_each(|block| block.0.shrink_to_fit());
+    }
+
+    /// Keeps the facts whose value at `path` is in `set`.
+    pub(crate) fn restrict(&mut self, path: &Path, set: ValueSet) {
+        if let [only] = &mut self.0[..] {
+            if !only.restrict(path, set) {
+                self.0.clear();
+            }
+        } else {
+            *self = self.0.drain(..).filter_map(|block| block.restricted(path, &set)).collect();
+        }
     }
 
     pub(crate) fn blocks(&self) -> &[Block] {

@@ -1,6 +1,6 @@
 //! Numbering the stretches of a field, so that many sets can be compared as small integers.
 
-use super::interval::Cut;
+use super::cuts::Cut;
 use super::{IntervalSet, Scalar, ValueSet};
 
 /// The cells from the first up to, but without, the second.
@@ -15,17 +15,36 @@ const FIRST_POINT: u32 = 2;
 pub(crate) struct Scale {
     whole: ValueSet,
     cuts: Vec<Cut<Scalar>>,
+    /// The cuts of a discrete domain again, as plain numbers, which are searched several times as fast.
+    ranks: Vec<i128>,
 }
 
 impl Scale {
     /// There must be at least one set.
     pub(crate) fn new(sets: &[&ValueSet]) -> Self {
         let whole = sets[0].whole();
-        let ends = sets.iter().copied().chain([&whole]).flat_map(|set| set.points().cut_pairs());
-        let distinct: foldhash::HashSet<_> = ends.flat_map(|(start, end)| start.into_iter().chain(end)).collect();
-        let mut cuts: Vec<_> = distinct.into_iter().cloned().collect();
+        let mut distinct = foldhash::HashSet::default();
+        sets.iter()
+            .copied()
+            .chain([&whole])
+            .flat_map(|set| set.points().cuts())
+            .for_each(|cut| _ = distinct.insert(cut));
+        let mut cuts: Vec<_> = distinct.into_iter().collect();
         cuts.sort_unstable();
-        Self { whole, cuts }
+        let ranks = cuts.iter().map_while(|cut| if let Scalar::Rank(rank) = cut.point { Some(rank) } else { None });
+        let (ranks, cuts) = (ranks.collect(), cuts.into_iter().cloned().collect());
+        Self { whole, cuts, ranks }
+    }
+
+    fn search(&self, cut: &Cut<Scalar>) -> Result<usize, usize> {
+        if let Scalar::Rank(rank) = &cut.point { self.ranks.binary_search(rank) } else { self.cuts.binary_search(cut) }
+    }
+
+    /// The cells that an interval touches.
+    fn between(&self, (start, end): (Option<&Cut<Scalar>>, Option<&Cut<Scalar>>)) -> Cells {
+        let first = start.map_or(0, |start| self.search(start).map_or_else(|place| place, |place| place + 1));
+        let last = end.map_or(self.cuts.len(), |end| self.search(end).unwrap_or_else(|place| place));
+        (FIRST_POINT + first as u32, FIRST_POINT + last as u32 + 1)
     }
 
     /// One past the last cell.
@@ -36,17 +55,20 @@ impl Scale {
     /// The cells that a set touches, in order. A set that the scale was made from fills them.
     pub(super) fn cells(&self, set: &ValueSet) -> impl Iterator<Item = Cells> {
         let special = [(set.has_null(), NULL), (set.has_nan(), NAN)];
-        let points = set.points().cut_pairs().map(|(start, end)| {
-            let first = start.map_or(0, |start| self.cuts.partition_point(|cut| cut <= start));
-            let last = end.map_or(self.cuts.len(), |end| self.cuts.partition_point(|cut| cut < end));
-            (FIRST_POINT + first as u32, FIRST_POINT + last as u32 + 1)
-        });
+        let points = set.points().cut_pairs().map(|ends| self.between(ends));
         special.into_iter().filter(|(has, _)| *has).map(|(_, cell)| (cell, cell + 1)).chain(points)
     }
 
     /// From the first cell that a set touches to the last.
     pub(super) fn hull(&self, set: &ValueSet) -> Cells {
-        self.cells(set).reduce(|hull, cells| (hull.0, cells.1)).unwrap_or_default()
+        let Some((start, end)) = set.points().ends().map(|ends| self.between(ends)) else {
+            return self.cells(set).reduce(|hull, cells| (hull.0, cells.1)).unwrap_or_default();
+        };
+        match (set.has_null(), set.has_nan()) {
+            (true, _) => (NULL, end),
+            (false, true) => (NAN, end),
+            (false, false) => (start, end),
+        }
     }
 
     /// The values in some cells.
@@ -60,36 +82,5 @@ impl Scale {
     pub(crate) fn stretches(&self) -> impl Iterator<Item = ValueSet> {
         let cells = (FIRST_POINT..self.end()).chain([NULL]);
         cells.map(|cell| self.values((cell, cell + 1))).filter(|values| !values.is_empty())
-    }
-}
-
-/// The starts and ends of some boxes along one axis.
-#[derive(Clone, Default)]
-pub(super) struct Extents {
-    starts: Vec<u32>,
-    ends: Vec<u32>,
-}
-
-impl Extents {
-    pub(super) fn add(&mut self, (start, end): Cells) {
-        self.starts.push(start);
-        self.ends.push(end);
-    }
-
-    /// The cost and the place of the cut that best parts `total` boxes, of which those not added span the axis.
-    /// There is none if no cut has a box on each side. The extents are left empty.
-    pub(super) fn best_cut(&mut self, total: usize) -> Option<(usize, u32)> {
-        self.starts.sort_unstable();
-        self.ends.sort_unstable();
-        let mut begun = 0;
-        let cuts = self.ends.iter().enumerate().map_while(|(place, &end)| {
-            begun += self.starts[begun..].iter().take_while(|&&start| start < end).count();
-            let (before, after) = (place + 1, self.starts.len() - begun);
-            (after > 0).then(|| (before.max(after) + 3 * (total - before - after), end))
-        });
-        let best = cuts.min();
-        self.starts.clear();
-        self.ends.clear();
-        best
     }
 }

@@ -71,12 +71,9 @@ impl ValueSet {
 
     /// The values from the least point to the greatest.
     pub(crate) fn hull(&self) -> Self {
-        let ends = self.points.cut_pairs().next().zip(self.points.cut_pairs().last());
-        self.with(
-            ends.map_or_else(IntervalSet::empty, |(first, last)| IntervalSet::between(first.0, last.1)),
-            false,
-            false,
-        )
+        let points =
+            self.points.ends().map_or_else(IntervalSet::empty, |(start, end)| IntervalSet::between(start, end));
+        self.with(points, false, false)
     }
 
     pub(super) fn with(&self, points: IntervalSet<Scalar>, null: bool, nan: bool) -> Self {
@@ -112,7 +109,13 @@ impl ValueSet {
     }
 
     pub(crate) fn is_full(&self) -> bool {
-        self.null == self.nullable && self.nan == self.domain.has_nan() && self.points == self.domain.points()
+        let has_every_point = || match (self.domain.ranks(), self.points.cuts()) {
+            (Some((low, high)), [start, end]) => {
+                start.point == Scalar::Rank(low - 1) && end.point == Scalar::Rank(high)
+            }
+            _ => self.points == self.domain.points(),
+        };
+        self.null == self.nullable && self.nan == self.domain.has_nan() && has_every_point()
     }
 
     pub(crate) fn intersection(&self, other: &Self) -> Self {
@@ -121,6 +124,23 @@ impl ValueSet {
 
     pub(crate) fn union(&self, other: &Self) -> Self {
         self.with(self.points.union(&other.points), self.null || other.null, self.nan || other.nan)
+    }
+
+    /// The union of any number of sets, unless there are none. Many distinct values cost n log n.
+    pub(crate) fn union_of<'a>(sets: impl IntoIterator<Item = &'a Self>) -> Option<Self> {
+        const FEW_CUTS: usize = 16;
+        let mut parts: Vec<Self> = Vec::new();
+        for set in sets {
+            match parts.last_mut().filter(|part| part.points.cuts().len() <= FEW_CUTS) {
+                Some(part) if set.is_subset(part) => {}
+                Some(part) => *part = part.union(set),
+                None => parts.push(set.clone()),
+            }
+        }
+        while parts.len() > 1 {
+            parts = parts.chunks(2).map(|pair| pair[0].union(&pair[pair.len() - 1])).collect();
+        }
+        parts.pop()
     }
 
     pub(crate) fn complement(&self) -> Self {

@@ -71,6 +71,9 @@ impl Checker<'_> {
     /// Makes a conversion that is known to be allowed. Boxing and widening a reference change no value, and so need no
     /// node.
     pub(super) fn convert(&mut self, value: Expr, to: Type) -> Expr {
+        if value.ty == to {
+            return value;
+        }
         let changes_value = (to.primitive().is_some() || to == Type::Decimal) && value.ty.boxed() != to.boxed();
         let unboxes = value.ty.is_nullable() && !to.is_nullable();
         if !(changes_value || unboxes) || matches!(value.ty, Type::Error | Type::Null) {

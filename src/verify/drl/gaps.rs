@@ -161,12 +161,8 @@ impl<'a> Base<'a> {
         let field = &path.fields(self.schema, &ty).last()?.ty;
         let whole = ValueSet::all(Domain::of(field, self.schema), field.is_nullable());
         let testers = family.members.iter().filter(|member| tests(member, path));
-        let mut sets: Vec<_> = testers.map(|member| accepted(member, path).unwrap_or_else(|| whole.clone())).collect();
-        // By halves, so that many distinct values cost n log n.
-        while sets.len() > 1 {
-            sets = sets.chunks(2).map(|pair| pair[0].union(&pair[pair.len() - 1])).collect();
-        }
-        let accepted = sets.pop()?;
+        let blocks = testers.flat_map(|member| member.pattern.region.blocks());
+        let accepted = ValueSet::union_of(blocks.map(|block| block.get(path).unwrap_or(&whole)))?;
         let ordinary = accepted.ordinary();
         Some(match accepted.domain() {
             // A guard such as `category == null` says which facts the family is for.

@@ -42,10 +42,10 @@ impl<'a> Base<'a> {
 
     /// What a block of the step's target has become once the whole action has run.
     fn changed(&self, way: &Way<'_>, target: &Step, block: &Block) -> Block {
-        let mut block = block.clone();
+        let mut block = block.keeping(|_| true);
         for (step, field, value) in way.action.writes() {
             let is_related = related(self.schema, &step.target.ty, &target.target.ty);
-            block = block.keeping(|path| {
+            block.retain(|path| {
                 !path.0.iter().enumerate().any(|(depth, &own)| own == field && (is_related || depth > 0))
             });
             let is_sure = step.guard.is_empty()

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::rc::Rc;
 
 use crate::diag::Span;
 use crate::value::{Comparison, Operator};
@@ -143,7 +144,7 @@ pub(crate) struct Rule<'s> {
 
 #[derive(Debug)]
 pub(crate) struct Action<'s> {
-    pub(crate) statements: Vec<Statement<'s>>,
+    pub(crate) statements: Rc<[Statement<'s>]>,
     /// Each `then[name]`.
     pub(crate) named: Vec<(Name<'s>, Vec<Statement<'s>>)>,
 }
@@ -353,7 +354,7 @@ pub(crate) struct Link<'s> {
     pub(crate) operand: Expr<'s>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Prefix {
     Not,
     Complement,
@@ -363,7 +364,7 @@ pub(crate) enum Prefix {
     Step(Operator),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Infix {
     Or,
     And,
@@ -375,7 +376,7 @@ pub(crate) enum Infix {
     Restrict,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Word {
     In,
     InstanceOf,

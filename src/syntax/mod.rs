@@ -3,6 +3,7 @@
 //! There are four stages. [`token`] cuts the text into words and symbols. [`outline`] finds the extent of each item, and
 //! of a rule's header, conditions and action, so that a mistake in one part costs no other. [`classify`] retags each
 //! part's tokens by their context, and the LR(1) parser of `grammar/drl.lalrpop` builds the tree through [`builder`].
+//! A part of a rule that has the shape of an earlier one gets that one's tree from [`shapes`] instead.
 //!
 //! No tree is deeper than [`MAX_DEPTH`], so later stages may recurse over it.
 
@@ -13,8 +14,10 @@ mod classify;
 pub(crate) mod literal;
 mod mistakes;
 mod outline;
+mod places;
 mod precedence;
 mod reader;
+mod shapes;
 #[cfg(test)]
 mod tests;
 mod token;

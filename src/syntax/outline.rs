@@ -83,12 +83,12 @@ impl<'s> Outline<'s, '_> {
 
     fn closed_by_end(&mut self, start: usize, read: fn(&mut Self, Range<usize>)) -> usize {
         let tokens = self.tokens;
-        let stops = |&index: &usize| match tokens.word(index) {
+        let stops = |index| match tokens.word(index) {
             "end" => self.closes_item(index),
-            "rule" | "query" | "declare" => tokens.starts_line(index) && self.starts_definition(index),
-            _ => false,
+            _ => tokens.starts_line(index) && self.starts_definition(index),
         };
-        let end = (start + 1..tokens.len()).find(stops).unwrap_or(tokens.len());
+        let end = tokens.find_word(start + 1..tokens.len(), ["end", "rule", "query", "declare"], stops);
+        let end = end.unwrap_or(tokens.len());
         read(self, start..end);
         if tokens.word(end) == "end" {
             return end + 1;
@@ -137,14 +137,15 @@ impl<'s> Outline<'s, '_> {
     /// Finds `when` or `then` outside brackets or, failing that, after a bracket that was left open.
     fn keyword(&self, word: &str, range: Range<usize>) -> Option<usize> {
         let tokens = self.tokens;
-        let mut depth = 0_usize;
-        let outside = range.clone().find(|&index| {
-            let kind = tokens.kind(index);
-            depth = (depth + usize::from(kind.opens())).saturating_sub(usize::from(kind.closes()));
-            depth == 0 && tokens.word(index) == word
-        });
-        let anywhere = || range.clone().find(|&index| tokens.word(index) == word);
-        outside.or_else(|| (depth > 0).then(anywhere).flatten())
+        let (mut depth, mut counted) = (0_usize, range.start);
+        let mut is_outside = |end| {
+            for kind in (std::mem::replace(&mut counted, end)..end).map(|index| tokens.kind(index)) {
+                depth = (depth + usize::from(kind.opens())).saturating_sub(usize::from(kind.closes()));
+            }
+            depth == 0
+        };
+        let outside = tokens.find_word(range.clone(), [word], &mut is_outside);
+        outside.or_else(|| if is_outside(range.end) { None } else { tokens.find_word(range, [word], |_| true) })
     }
 
     fn rule(&mut self, whole: Range<usize>) {
@@ -158,13 +159,14 @@ impl<'s> Outline<'s, '_> {
         let action = then.map_or(whole.end, |then| then + 1)..whole.end;
 
         let mvel = self.dialect(header.clone()).unwrap_or(self.mvel);
-        let parsed = self.reader.parse(header, Classifier::header, self.diagnostics);
+        let is_bare = header.len() == 2 && matches!(tokens.kind(whole.start + 1), Kind::Text);
+        let parsed = if is_bare { None } else { self.reader.parse(header, Classifier::header, self.diagnostics) };
         if then.is_none() {
             let help = "write `then` between the conditions and the action, even if the action is empty";
             self.diagnostics.push(syntax(tokens.span(whole.start), "this rule has no `then`", help));
         }
         // A header that cannot be read may hold the conditions, after a misspelt `when`.
-        let has_conditions = then.is_some() && (when.is_some() || parsed.is_some());
+        let has_conditions = then.is_some() && (when.is_some() || is_bare || parsed.is_some());
         let header = match parsed {
             Some(Part::Header(header)) => *header,
             _ => Header::named(self.name(whole.start + 1)),

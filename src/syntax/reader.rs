@@ -1,16 +1,19 @@
 //! Parses the parts of one file, each alone.
 //!
-//! A rule's conditions and action are parsed on request. The tree of one rule is then dropped before the next is built,
+//! A rule's conditions and action are parsed on request. The tree of one rule is then done with before the next is built,
 //! so a file of many rules is read in little memory, and that in the cache.
 
 use std::ops::Range;
+use std::rc::Rc;
 
-use super::ast::{Action, Condition, Item, Name, Node, Rule, Statement};
+use super::ast::{Action, Condition, ConditionKind, Item, Name, Node, Rule, Statement, StatementKind};
 use super::builder::{Builder, Part};
 use super::classify::Classifier;
 use super::drl::PartParser;
 use super::outline;
-use super::token::{Kind, Tokens};
+use super::places::Places;
+use super::shapes::Shapes;
+use super::token::{Kind, Token, Tokens};
 use crate::diag::{Diagnostic, Span};
 
 pub(super) type Classify<'s> = fn(&mut Classifier<'s>, usize);
@@ -20,11 +23,19 @@ pub(crate) struct Reader<'s> {
     pub(super) tokens: &'s Tokens<'s>,
     classifier: Classifier<'s>,
     builder: Builder<'s>,
+    conditions: Shapes<'s, ConditionKind<'s>>,
+    actions: Shapes<'s, StatementKind<'s>>,
 }
 
 impl<'s> Reader<'s> {
     pub(crate) fn new(tokens: &'s Tokens<'s>) -> Self {
-        Self { tokens, classifier: Classifier::new(tokens), builder: Builder::new(tokens.source, tokens.text) }
+        Self {
+            tokens,
+            classifier: Classifier::new(tokens),
+            builder: Builder::new(tokens.source, tokens.text),
+            conditions: Shapes::new(tokens),
+            actions: Shapes::new(tokens),
+        }
     }
 
     pub(crate) fn items(&mut self, diagnostics: &mut Vec<Diagnostic>) -> Vec<Item<'s>> {
@@ -32,18 +43,21 @@ impl<'s> Reader<'s> {
     }
 
     /// The conditions of one of this file's rules.
-    pub(crate) fn conditions(&mut self, rule: &Rule<'s>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Condition<'s>> {
-        match rule.conditions.clone() {
-            Some(range) => self.condition_list(range, diagnostics),
-            None => vec![Node { kind: Default::default(), span: rule.condition_span }],
-        }
+    pub(crate) fn conditions(&mut self, rule: &Rule<'s>, diagnostics: &mut Vec<Diagnostic>) -> Rc<[Condition<'s>]> {
+        let Some(range) = rule.conditions.clone() else {
+            return Rc::new([Node { kind: Default::default(), span: rule.condition_span }]);
+        };
+        let tokens = self.classifier.run(range.clone(), Classifier::when);
+        let nodes = |part| if let Part::Conditions(conditions) = part { Some(conditions) } else { None };
+        let tree = shaped(&mut self.conditions, &mut self.builder, tokens, nodes, diagnostics);
+        tree.unwrap_or_else(|| self.unreadable(range).into())
     }
 
     /// The action of one of this file's rules.
     pub(crate) fn action(&mut self, rule: &Rule<'s>, diagnostics: &mut Vec<Diagnostic>) -> Action<'s> {
         let (tokens, Range { start, mut end }) = (self.tokens, rule.action.clone());
         let is_named = |&index: &usize| {
-            tokens.kind(index + 1) == Kind::OpenSquare
+            matches!(tokens.kind(index + 1), Kind::OpenSquare)
                 && tokens.word(index) == "then"
                 && tokens.kind(index + 3) == Kind::CloseSquare
         };
@@ -54,7 +68,21 @@ impl<'s> Reader<'s> {
             end = then;
         }
         named.reverse();
-        Action { statements: self.statements(start.min(end)..end, rule.mvel, diagnostics), named }
+        Action { statements: self.main_action(start.min(end)..end, rule.mvel, diagnostics), named }
+    }
+
+    fn main_action(
+        &mut self,
+        range: Range<usize>,
+        mvel: bool,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Rc<[Statement<'s>]> {
+        self.classifier.mvel = mvel;
+        let tokens = self.classifier.run(range.clone(), Classifier::then);
+        let nodes = |part| if let Part::Statements(statements) = part { Some(statements) } else { None };
+        let tree = shaped(&mut self.actions, &mut self.builder, tokens, nodes, diagnostics);
+        self.classifier.mvel = false;
+        tree.unwrap_or_else(|| self.unreadable(range).into())
     }
 
     /// The Java statements that fill the span.
@@ -106,9 +134,32 @@ impl<'s> Reader<'s> {
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Option<Part<'s>> {
         let tokens = self.classifier.run(range, classify).map_err(|error| diagnostics.push(*error)).ok()?;
-        let part = PartParser::new().parse(&mut self.builder, tokens.iter().copied());
-        let part = part.map_err(|error| self.builder.give_up(&error)).ok();
-        self.builder.finish_part(diagnostics);
-        part
+        parse(&mut self.builder, tokens, diagnostics)
     }
+}
+
+fn parse<'s>(builder: &mut Builder<'s>, tokens: &[Token], diagnostics: &mut Vec<Diagnostic>) -> Option<Part<'s>> {
+    let part = PartParser::new().parse(builder, tokens.iter().copied());
+    let part = part.map_err(|error| builder.give_up(&error)).ok();
+    builder.finish_part(diagnostics);
+    part
+}
+
+/// Parses a part only if its shape is new.
+fn shaped<'s, K>(
+    shapes: &mut Shapes<'s, K>,
+    builder: &mut Builder<'s>,
+    classified: Result<&[Token], Box<Diagnostic>>,
+    nodes: fn(Part<'s>) -> Option<Vec<Node<K>>>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Rc<[Node<K>]>>
+where
+    Node<K>: Places<'s>,
+{
+    let tokens = classified.map_err(|error| diagnostics.push(*error)).ok()?;
+    shapes.reuse(tokens).or_else(|| {
+        let mistakes = diagnostics.len();
+        let tree = nodes(parse(builder, tokens, diagnostics)?)?;
+        Some(if diagnostics.len() == mistakes { shapes.keep(tokens, tree) } else { tree.into() })
+    })
 }

@@ -1,8 +1,10 @@
+use std::rc::Rc;
+
 use super::ast::{Condition, ConditionKind, Expr, ExprKind, Item, Statement, StatementKind};
 use super::{Reader, Tokens};
 use crate::diag::{Source, Sources};
 
-type Rule<'s> = (Vec<Condition<'s>>, Vec<Statement<'s>>);
+type Rule<'s> = (Rc<[Condition<'s>]>, Rc<[Statement<'s>]>);
 
 /// Hands the rules and the messages of a text to `look`.
 fn read<T>(text: &str, look: impl FnOnce(&Sources, &[Rule<'_>], Vec<String>) -> T) -> T {
@@ -110,4 +112,57 @@ fn deep_input_is_refused_once() {
         assert!(matches!(&found[..], [only] if only.contains("nested more than")), "{open}: {found:?}");
     }
     assert!(messages(&format!("rule r when {}A() then end", "not ".repeat(5_000)))[0].contains("nested more than"));
+}
+
+/// Fills each `N` with a name, each `L` with a literal and each `_` with a gap, which may be empty.
+fn filled(form: &str, rng: &mut fastrand::Rng) -> String {
+    let fill = |letter: char| {
+        let choices: &[&str] = match letter {
+            'N' => &["a", "$total", "größe", "p.q"],
+            'L' => &["1", "250.5", "\"\"", "\"näme\""],
+            '_' => &["", " ", " ", " ", " ", " ", " ", " ", "\n  ", " /* c */ "],
+            _ => return letter.to_string(),
+        };
+        choices[rng.usize(..choices.len())].to_string()
+    };
+    form.chars().map(fill).collect()
+}
+
+#[test]
+fn a_tree_that_is_used_again_is_the_one_that_parsing_gives() {
+    const CONDITIONS: [&str; 7] = [
+        "$t :_T(N >_L, $v : N_)",
+        "T(N in (L,_2) ||_!x_) or not U(_)",
+        "T(x >_L && <_1) eval(f(_N)[L])",
+        "exists T(N;_(long) -x * 2 + 1 == null ? true : L)",
+        "T(N == L) @watch(N)",
+        "T(N == L) from N_",
+        "T(N == , L)",
+    ];
+    const ACTIONS: [&str; 4] = [
+        "insert(new T(N,_L));_",
+        "modify($t) {_setX(L) } x.y_= N++;",
+        "List<T> x = f(_), y; if (N) {_} else g(L);",
+        "List<?> x = N_;",
+    ];
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut rule = |_| {
+        let (when, then) = (CONDITIONS[rng.usize(..CONDITIONS.len())], ACTIONS[rng.usize(..ACTIONS.len())]);
+        format!("rule r when {} then {} end\n", filled(when, &mut rng), filled(then, &mut rng))
+    };
+    let mut sources = Sources::default();
+    let id = sources.add(Source::new("t", (0..500).map(&mut rule).collect::<String>()));
+    let tokens = Tokens::of(id, &sources[id], &mut Vec::new());
+    let (mut reader, mut reused) = (Reader::new(&tokens), 0);
+    for item in reader.items(&mut Vec::new()) {
+        let Item::Rule(rule) = item else { panic!("{item:?}") };
+        let [ours, fresh] = [&mut reader, &mut Reader::new(&tokens)].map(|reader| {
+            let mut mistakes = Vec::new();
+            let (conditions, action) = (reader.conditions(&rule, &mut mistakes), reader.action(&rule, &mut mistakes));
+            format!("{conditions:?} {action:?} {mistakes:?}")
+        });
+        assert_eq!(ours, fresh);
+        reused += usize::from(Rc::strong_count(&reader.conditions(&rule, &mut Vec::new())) > 1);
+    }
+    assert!(reused > 200, "only {reused} trees were kept");
 }

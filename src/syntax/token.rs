@@ -10,7 +10,9 @@ use crate::diag::{Diagnostic, Source, SourceId, Span};
 use crate::value::{Comparison, Operator};
 
 /// What a token is. The lexer makes the kinds that have a pattern, and the classifier the rest.
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// With a tag of its own, a kind is told by one comparison.
+#[repr(u8)]
 #[logos(skip r"[ \t\r\n\x0c]+")]
 #[logos(skip(r"//[^\r\n]*", allow_greedy = true))]
 // All beyond ASCII but spaces, punctuation and symbols. Unicode's exact classes would make the lexer many times larger.
@@ -284,13 +286,15 @@ impl<'s> Tokens<'s> {
         self.tokens.partition_point(|&(start, ..)| (start as usize) < offset)
     }
 
+    #[inline]
     pub(super) fn get(&self, index: usize) -> Token {
         let past_the_end = (self.text.len(), Kind::Stop, self.text.len());
         self.tokens.get(index).map_or(past_the_end, |&(start, kind, end)| (start as usize, kind, end as usize))
     }
 
+    #[inline]
     pub(super) fn kind(&self, index: usize) -> Kind {
-        self.get(index).1
+        self.tokens.get(index).map_or(Kind::Stop, |token| token.1)
     }
 
     pub(super) fn spelling(&self, index: usize) -> &'s str {
@@ -302,7 +306,24 @@ impl<'s> Tokens<'s> {
     #[inline]
     pub(super) fn word(&self, index: usize) -> &'s str {
         let is_member = || matches!(self.kind(index.wrapping_sub(1)), Kind::Dot | Kind::SafeDot | Kind::Reference);
-        if self.kind(index) == Kind::Name && !is_member() { self.spelling(index) } else { "" }
+        if matches!(self.kind(index), Kind::Name) && !is_member() { self.spelling(index) } else { "" }
+    }
+
+    /// The first token in the range that is one of these words and passes the test. Nearly all tokens are ruled out by
+    /// their first letter.
+    #[inline]
+    pub(super) fn find_word<const N: usize>(
+        &self,
+        range: Range<usize>,
+        words: [&str; N],
+        mut test: impl FnMut(usize) -> bool,
+    ) -> Option<usize> {
+        let initials = words.map(|word| word.as_bytes()[0]);
+        let mut tokens = range.clone().zip(self.tokens.get(range)?);
+        let found = tokens.find(|&(index, &(start, ..))| {
+            initials.contains(&self.text.as_bytes()[start as usize]) && words.contains(&self.word(index)) && test(index)
+        });
+        found.map(|(index, _)| index)
     }
 
     pub(super) fn span(&self, index: usize) -> Span {

@@ -85,7 +85,10 @@ impl<'s> Classifier<'s> {
 
     /// Passes the next token on as it is.
     fn pass(&mut self) {
-        self.retag(self.peek(0));
+        if self.at < self.limit {
+            self.output.push(self.tokens.get(self.at));
+            self.at += 1;
+        }
     }
 
     fn pass_until(&mut self, end: usize) {

@@ -190,5 +190,6 @@ pub(super) fn record(value: Value, span: Span) -> Result<RecordId, Fault> {
 /// A raw collection can bring a value of any type to where the checker expects a record.
 #[cold]
 pub(super) fn no_record(value: Value, span: Span) -> Fault {
-    Fault::new(if value == Value::Null { "null has no fields" } else { "this value has no such field" }).at(span)
+    Fault::misfit(value, if value == Value::Null { "null has no fields" } else { "this value has no such field" })
+        .at(span)
 }

@@ -49,7 +49,7 @@ pub(super) fn cast(operand: Operand, to: Type, span: Span) -> Operand {
             return Ok(value);
         }
         let message = format!("a `{}` is not a `{}`", value::class_name(heap, value), to.display(heap.schema()));
-        Err(Fault::new(message).at(span))
+        Err(Fault::misfit(value, message).at(span))
     })
 }
 

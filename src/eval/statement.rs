@@ -2,9 +2,9 @@
 
 use super::{Compiler, Machine, Operand, Request, operand};
 use crate::diag::Span;
-use crate::model::{Case, Expr, Statement, VarId};
+use crate::model::{Case, Catch, Expr, Statement, VarId};
 use crate::pattern::FieldMask;
-use crate::value::{self, Comparison, Fault, Value};
+use crate::value::{self, Class, Comparison, Fault, Object, Value};
 
 /// How a statement ended. Jumps count the loops and switches that they have still to leave.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -110,6 +110,7 @@ impl Compiler<'_> {
                 })
             }
             Statement::Throw(thrown) => self.throw(thrown),
+            Statement::Try { body, catches, finally, .. } => self.attempt(body, catches, finally),
             Statement::Modify { fact, body, changed, span } => self.modify(fact, body, changed.into(), *span),
         }
     }
@@ -137,7 +138,7 @@ impl Compiler<'_> {
         Step::control(move |machine| {
             let items = items.get(machine)?;
             let items = value::elements(&machine.heap, items).ok_or_else(|| {
-                Fault::new(format!("cannot loop over {}", value::class_name(&machine.heap, items))).at(span)
+                Fault::misfit(items, format!("cannot loop over {}", value::class_name(&machine.heap, items))).at(span)
             })?;
             machine.burn(items.len() as u64).map_err(|fault| fault.at(span))?;
             for item in items {
@@ -162,7 +163,7 @@ impl Compiler<'_> {
         Step::control(move |machine| {
             let subject = subject.get(machine)?;
             if subject == Value::Null {
-                return Err(Fault::new("cannot switch on null").at(span));
+                return Err(Fault::null("cannot switch on null").at(span));
             }
             let mut start = default;
             for (place, label) in &labels {
@@ -187,7 +188,44 @@ impl Compiler<'_> {
         Step::control(move |machine| {
             let (thrown, mut message) = (thrown.get(machine)?, String::new());
             value::write_text(&machine.heap, thrown, &mut message)?;
-            Err(Fault::new(message).at(span))
+            let fault = match machine.heap.as_object(thrown) {
+                Some(&Object::Composite(class, _)) => {
+                    let message = message.trim_start_matches(class.package()).trim_start_matches('.').to_owned();
+                    Fault::thrown(class, thrown, message)
+                }
+                _ if thrown == Value::Null => Fault::null("null is thrown"),
+                _ => Fault::new(message),
+            };
+            Err(fault.at(span))
+        })
+    }
+
+    /// Nothing runs after a limit has been reached, not even `finally`.
+    fn attempt(&mut self, body: &[Statement], catches: &[Catch], finally: &[Statement]) -> Step {
+        let (body, finally) = (self.block(body), self.block(finally));
+        let compile = |catch: &Catch| (catch.classes.clone(), self.reserve(catch.variable), self.block(&catch.body));
+        let catches: Box<[_]> = catches.iter().map(compile).collect();
+        Step::control(move |machine| {
+            let outcome = body.flow(machine).or_else(|fault| {
+                let takes = |&class: &Class| fault.class().is_some_and(|own| own.extends(class));
+                let Some((_, variable, handler)) = catches.iter().find(|catch| catch.0.iter().any(takes)) else {
+                    return Err(fault);
+                };
+                let exception = fault.exception(&mut machine.heap);
+                machine.set_slot(*variable, exception);
+                handler.flow(machine)
+            });
+            if outcome.as_ref().is_err_and(|fault| fault.class().is_none()) {
+                return outcome;
+            }
+            let returned = std::mem::take(&mut machine.returned);
+            match finally.flow(machine)? {
+                Flow::Next => {
+                    machine.returned = returned;
+                    outcome
+                }
+                jump => Ok(jump),
+            }
         })
     }
 

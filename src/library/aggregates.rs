@@ -69,7 +69,7 @@ impl Journal {
 fn parts(heap: &mut Heap, journal: Value) -> Result<&mut [Value], Fault> {
     match heap.as_object_mut(journal) {
         Some(Object::Array(parts)) if parts.len() == 3 => Ok(parts),
-        _ => Err(Fault::new("the state of this `accumulate` is not known here")),
+        _ => Err(Fault::unsupported("the state of this `accumulate` is not known here")),
     }
 }
 

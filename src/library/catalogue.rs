@@ -9,25 +9,30 @@ use crate::value::{Class, LIBRARY_ENUMS, Primitive, Type};
 
 static TABLES: &[&[Builtin]] = &[
     super::arrays::MEMBERS,
+    super::big_integers::MEMBERS,
     super::characters::MEMBERS,
     super::collection::MEMBERS,
     super::collections::MEMBERS,
     super::collectors::MEMBERS,
     super::comparators::MEMBERS,
     super::date_formats::MEMBERS,
-    super::dates::DATE,
-    super::dates::DATE_TIME,
     super::dates::MEMBERS,
     super::decimals::MEMBERS,
     super::deques::MEMBERS,
+    super::exceptions::CONSTRUCTORS,
+    super::exceptions::MEMBERS,
     super::format::MEMBERS,
     super::functions::MEMBERS,
     super::iterators::MEMBERS,
+    super::legacy_dates::CONSTANTS,
+    super::legacy_dates::MEMBERS,
     super::lists::MEMBERS,
     super::maps::MEMBERS,
+    super::matchers::MEMBERS,
     super::math::INT,
     super::math::LONG,
     super::math::MEMBERS,
+    super::number_formats::MEMBERS,
     super::numbers::BYTE,
     super::numbers::DOUBLE,
     super::numbers::FLOAT,
@@ -46,7 +51,11 @@ static TABLES: &[&[Builtin]] = &[
     super::string_builder::MEMBERS,
     super::strings::MEMBERS,
     super::surroundings::MEMBERS,
+    super::times::MEMBERS,
 ];
+
+/// Tables that are stamped out for several classes.
+static FAMILIES: &[&[&[Builtin]]] = &[super::atomics::SHARED, super::dates::SHARED, super::times::SHARED];
 
 /// Every class by its simple name, with its package.
 static CLASSES: LazyLock<HashMap<&str, (&str, Type)>> = LazyLock::new(|| {
@@ -71,7 +80,7 @@ static MEMBERS: LazyLock<HashMap<&str, Vec<&Builtin>>> = LazyLock::new(|| {
 });
 
 pub(super) fn all_members() -> impl Iterator<Item = &'static Builtin> {
-    TABLES.iter().copied().flatten()
+    TABLES.iter().chain(FAMILIES.iter().copied().flatten()).copied().flatten()
 }
 
 /// The raw type of a class, by a name such as `List`, `java.util.List` or `Map.Entry`. Imports are the caller's affair.

@@ -117,7 +117,9 @@ pub(super) fn contains(cx: &mut dyn Context, collection: Value, item: Value) -> 
 pub(super) fn add(cx: &mut dyn Context, collection: Value, item: Value) -> Result<bool, Fault> {
     match cx.heap().as_object(collection) {
         Some(Object::Table(_)) => Ok(tables::put(cx, collection, item, Value::Null)?.is_none()),
-        Some(Object::View(..) | Object::Entries(..)) => Err(Fault::new("nothing can be added to a view of a map")),
+        Some(Object::View(..) | Object::Entries(..)) => {
+            Err(Fault::of(Class::UnsupportedOperationException, "nothing can be added to a view of a map"))
+        }
         _ => deques::push(cx.heap(), collection, item, End::Back).map(|()| true),
     }
 }

@@ -123,7 +123,10 @@ fn to_map(
         if combine != Value::Null {
             maps::merge(cx, map, key, value, combine)?;
         } else if tables::put(cx, map, key, value)?.is_some() {
-            return Err(Fault::new(format!("toMap met the key {} twice", to_text(cx.heap(), key)?)));
+            return Err(Fault::of(
+                Class::IllegalStateException,
+                format!("toMap met the key {} twice", to_text(cx.heap(), key)?),
+            ));
         }
     }
     Ok(map)

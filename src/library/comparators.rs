@@ -99,7 +99,12 @@ fn natural_order(heap: &Heap, a: Value, b: Value) -> Result<Ordering, Fault> {
         _ if std::mem::discriminant(&a) == std::mem::discriminant(&b) => order(heap, a, b),
         _ => None,
     };
-    found.ok_or_else(|| Fault::new(format!("{} and {} have no order", class_name(heap, a), class_name(heap, b))))
+    found.ok_or_else(|| {
+        Fault::of(
+            Class::ClassCastException,
+            format!("{} and {} have no order", class_name(heap, a), class_name(heap, b)),
+        )
+    })
 }
 
 /// Orders by a comparator, or naturally if it is null.

@@ -1,10 +1,11 @@
-//! `DateTimeFormatter`, for patterns of numbers and English names.
+//! `DateTimeFormatter` and `SimpleDateFormat`, for patterns of numbers and English names.
 
 use std::fmt::Write;
 
 use super::Builtin;
+use super::legacy_dates::on_day;
 use super::member::{as_text, read};
-use super::moment::{Moment, Unit, date};
+use super::moment::{Form, Moment, Unit, date};
 use super::strings::quoted;
 use crate::value::{Class, Fault, LIBRARY_ENUMS, Object, TypeId, Value};
 
@@ -13,11 +14,20 @@ pub(super) const MEMBERS: &[Builtin] = members! {
         pieces(read(heap, text)?).map(|_| formatter(text))?
     };
     pure "DateTimeFormatter::ISO_LOCAL_DATE S" |cx| formatter(cx.heap().string("yyyy-MM-dd"));
+    pure "DateTimeFormatter::ISO_DATE S" |cx| formatter(cx.heap().string("yyyy-MM-dd"));
     pure "DateTimeFormatter::BASIC_ISO_DATE S" |cx| formatter(cx.heap().string("yyyyMMdd"));
     read "DateTimeFormatter.format(LocalDate) String" |_, pattern: Pattern, at: Moment| format(pattern.0, at)?;
     read "DateTimeFormatter.format(LocalDateTime) String" |_, pattern: Pattern, at: Moment| format(pattern.0, at)?;
     read "LocalDate.format(DateTimeFormatter) String" |_, at: Moment, pattern: Pattern| format(pattern.0, at)?;
     read "LocalDateTime.format(DateTimeFormatter) String" |_, at: Moment, pattern: Pattern| format(pattern.0, at)?;
+    read "LocalTime.format(DateTimeFormatter) String" |_, at: Moment, pattern: Pattern| format(pattern.0, at)?;
+    read "ZonedDateTime.format(DateTimeFormatter) String" |_, at: Moment, pattern: Pattern| format(pattern.0, at)?;
+    read "OffsetDateTime.format(DateTimeFormatter) String" |_, at: Moment, pattern: Pattern| format(pattern.0, at)?;
+    read "SimpleDateFormat::new(String) S" |heap, text: Value| {
+        pieces(read(heap, text)?).map(|_| Object::Composite(Class::SimpleDateFormat, vec![text]))?
+    };
+    read "DateFormat.format(Date) String" |_, pattern: Pattern, at: Moment| format(pattern.0, at)?;
+    read "DateFormat.parse(String) Date" |_, pattern: Pattern, text: &str| parse_leniently(text, pattern.0)?;
     read "LocalDate::parse(CharSequence, DateTimeFormatter) S" |_, text: &str, pattern: Pattern| {
         parse(text, pattern.0, false)?
     };
@@ -30,7 +40,9 @@ struct Pattern<'h>(&'h str);
 
 parameters! {
     Pattern<'h>, "a DateTimeFormatter", |heap, value| match heap.as_object(value) {
-        Some(Object::Composite(Class::DateTimeFormatter, parts)) => as_text(heap, parts[0]).map(Pattern),
+        Some(Object::Composite(Class::DateTimeFormatter | Class::SimpleDateFormat, parts)) => {
+            as_text(heap, parts[0]).map(Pattern)
+        }
         _ => None,
     };
 }
@@ -54,7 +66,7 @@ fn pieces(pattern: &str) -> Result<Vec<Piece<'_>>, Fault> {
     let (mut pieces, mut rest) = (Vec::new(), pattern);
     while let Some(letter) = rest.chars().next() {
         let run = rest.len() - rest.trim_start_matches(letter).len();
-        let unsupported = || Fault::new(format!("{} in a date pattern is not supported", quoted(&rest[..run])));
+        let unsupported = || Fault::unsupported(format!("{} in a date pattern is not supported", quoted(&rest[..run])));
         let (piece, used) = match (letter, run) {
             ('\'', _) => match rest[1..].split_once('\'').ok_or_else(unsupported)?.0 {
                 "" => (Piece::Text("'"), 2),
@@ -86,7 +98,9 @@ fn format(pattern: &str, at: Moment) -> Result<String, Fault> {
     for piece in pieces(pattern)? {
         match piece {
             Piece::Text(text) => out.push_str(text),
-            Piece::Number(3.., _) if !at.has_time => return Err(Fault::new("a LocalDate has no time to format")),
+            Piece::Number(3.., _) if at.form == Form::Date => {
+                return Err(Fault::of(Class::DateTimeException, "a LocalDate has no time to format"));
+            }
             Piece::Number(0, 2) => _ = write!(out, "{:02}", fields[0] % 100),
             Piece::Number(field, width) => _ = write!(out, "{:0width$}", fields[field]),
             Piece::Name(TypeId::MONTH, letters) => {
@@ -101,9 +115,14 @@ fn format(pattern: &str, at: Moment) -> Result<String, Fault> {
 }
 
 fn parse(text: &str, pattern: &str, with_time: bool) -> Result<Moment, Fault> {
-    let mismatch = || Fault::new(format!("{} does not fit the date pattern {}", quoted(text), quoted(pattern)));
+    let mismatch = || {
+        Fault::of(
+            Class::DateTimeParseException,
+            format!("{} does not fit the date pattern {}", quoted(text), quoted(pattern)),
+        )
+    };
     let [Some(year), Some(month), Some(day), hour, minute, second] =
-        scan(text, &pieces(pattern)?).ok_or_else(mismatch)?
+        scan(text, &pieces(pattern)?, false).ok_or_else(mismatch)?
     else {
         return Err(mismatch());
     };
@@ -116,14 +135,23 @@ fn parse(text: &str, pattern: &str, with_time: bool) -> Result<Moment, Fault> {
     day.at(&[hour.ok_or_else(mismatch)?, minute.unwrap_or(0), second.unwrap_or(0)].map(Value::Long))
 }
 
-fn scan(mut text: &str, pieces: &[Piece<'_>]) -> Option<[Option<i64>; 6]> {
+/// As `SimpleDateFormat` does: it takes fewer digits, lets a field run over, and ignores what follows.
+fn parse_leniently(text: &str, pattern: &str) -> Result<Moment, Fault> {
+    let [year, month, day, hour, minute, second] = scan(text, &pieces(pattern)?, true)
+        .ok_or_else(|| Fault::of(Class::ParseException, format!("Unparseable date: \"{text}\"")))?;
+    let start = Moment::EPOCH.recast(Class::Date);
+    let seconds = (hour.unwrap_or(0) * 60 + minute.unwrap_or(0)) * 60 + second.unwrap_or(0);
+    on_day(start, year.unwrap_or(1970), month.unwrap_or(1) - 1, day.unwrap_or(1))?.plus(seconds, Unit::SECONDS)
+}
+
+fn scan(mut text: &str, pieces: &[Piece<'_>], is_lenient: bool) -> Option<[Option<i64>; 6]> {
     let mut fields = [None; 6];
     for piece in pieces {
         let used = match *piece {
             Piece::Text(literal) => text.starts_with(literal).then_some(literal.len())?,
             Piece::Number(field, width) => {
                 let digits = text.bytes().take(width.max(2)).take_while(u8::is_ascii_digit).count();
-                let number: i64 = text[..digits].parse().ok().filter(|_| digits >= width)?;
+                let number: i64 = text[..digits].parse().ok().filter(|_| digits >= width || is_lenient)?;
                 fields[field] = Some(number + if (field, width) == (0, 2) { 2000 } else { 0 });
                 digits
             }
@@ -135,5 +163,5 @@ fn scan(mut text: &str, pieces: &[Piece<'_>]) -> Option<[Option<i64>; 6]> {
         };
         text = &text[used..];
     }
-    text.is_empty().then_some(fields)
+    (text.is_empty() || is_lenient).then_some(fields)
 }

@@ -1,12 +1,19 @@
-//! `LocalDate`, `LocalDateTime`, `DayOfWeek`, `Month` and `ChronoUnit`.
+//! `LocalDate`, `LocalDateTime`, `DayOfWeek`, `Month` and `ChronoUnit`, and what other dates and times share with them.
+
+use jiff::civil;
 
 use super::Builtin;
 use super::moment::{Amount, Moment, NANOS, Unit, date, within};
 use super::objects::Constant;
 use super::strings::quoted;
-use crate::value::{Date, DateTime, Fault, TypeId, Value};
+use crate::value::{Class, Date, DateTime, Fault, TypeId, Value};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
+    read "LocalDate::MIN S" |_| Date(civil::Date::MIN);
+    read "LocalDate::MAX S" |_| Date(civil::Date::MAX);
+    read "LocalDate::EPOCH S" |_| Moment::EPOCH;
+    read "LocalDateTime::MIN S" |_| DateTime(civil::DateTime::MIN);
+    read "LocalDateTime::MAX S" |_| DateTime(civil::DateTime::MAX);
     read "LocalDate::of(int, int, int) S" |_, year: i64, month: i64, day: i64| Date(date(year, month, day)?);
     read "LocalDate::of(int, Month, int) S" |_, year: i64, month: Constant, day: i64| {
         Date(date(year, i64::from(month.1) + 1, day)?)
@@ -38,31 +45,7 @@ pub(super) const MEMBERS: &[Builtin] = members! {
         parse::<DateTime>(text, &[16, 19], "2026-03-01T08:30:00")?
     };
     read "LocalDateTime.toLocalDate() LocalDate" |_, at: Moment| Date(at.date());
-    read "LocalDateTime.getHour() int" |_, at: Moment| at.clock(Unit::HOURS, 24) as i32;
-    read "LocalDateTime.getMinute() int" |_, at: Moment| at.clock(Unit::MINUTES, 60) as i32;
-    read "LocalDateTime.getSecond() int" |_, at: Moment| at.clock(Unit::SECONDS, 60) as i32;
-    read "LocalDateTime.getNano() int" |_, at: Moment| at.clock(Unit::NANOS, NANOS as i64) as i32;
-    read "LocalDateTime.withHour(int) S" |_, at: Moment, n: i64| at.with_clock(Unit::HOURS, 24, n)?;
-    read "LocalDateTime.withMinute(int) S" |_, at: Moment, n: i64| at.with_clock(Unit::MINUTES, 60, n)?;
-    read "LocalDateTime.withSecond(int) S" |_, at: Moment, n: i64| at.with_clock(Unit::SECONDS, 60, n)?;
-    read "LocalDateTime.withNano(int) S" |_, at: Moment, n: i64| at.with_clock(Unit::NANOS, NANOS as i64, n)?;
-    read "LocalDateTime.plusHours(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::HOURS)?;
-    read "LocalDateTime.plusMinutes(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::MINUTES)?;
-    read "LocalDateTime.plusSeconds(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::SECONDS)?;
-    read "LocalDateTime.plusNanos(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::NANOS)?;
-    read "LocalDateTime.minusHours(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::HOURS)?;
-    read "LocalDateTime.minusMinutes(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::MINUTES)?;
-    read "LocalDateTime.minusSeconds(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::SECONDS)?;
-    read "LocalDateTime.plus(Duration) S" |_, at: Moment, amount: Amount| at.shift(amount, 1)?;
-    read "LocalDateTime.minus(Duration) S" |_, at: Moment, amount: Amount| at.shift(amount, -1)?;
-    read "LocalDateTime.truncatedTo(ChronoUnit) S" |_, at: Moment, unit: Unit| at.truncated(unit)?;
 
-    read "ChronoUnit.between(LocalDate, LocalDate) long" |_, unit: Unit, from: Moment, to: Moment| {
-        from.until(to, unit)?
-    };
-    read "ChronoUnit.between(LocalDateTime, LocalDateTime) long" |_, unit: Unit, from: Moment, to: Moment| {
-        from.until(to, unit)?
-    };
     read "DayOfWeek.getValue() int" |_, day: Constant| day.1 as i32 + 1;
     read "DayOfWeek.plus(long) S" |_, day: Constant, n: i64| rotate(day, n % 7, 7);
     read "DayOfWeek.minus(long) S" |_, day: Constant, n: i64| rotate(day, -(n % 7), 7);
@@ -87,17 +70,11 @@ macro_rules! dated {
             read $class ".getDayOfWeek() DayOfWeek" |_, at: Moment| {
                 Value::Enum(TypeId::DAY_OF_WEEK, at.date().weekday().to_monday_zero_offset() as u32)
             };
-            read $class ".isBefore(S) boolean" |_, at: Moment, other: Moment| at.nanos < other.nanos;
-            read $class ".isAfter(S) boolean" |_, at: Moment, other: Moment| at.nanos > other.nanos;
-            read $class ".isEqual(S) boolean" |_, at: Moment, other: Moment| at.nanos == other.nanos;
-            read $class ".until(S, ChronoUnit) long" |_, at: Moment, to: Moment, unit: Unit| at.until(to, unit)?;
-            read $class ".plus(long, ChronoUnit) S" |_, at: Moment, n: i64, unit: Unit| at.plus(n, unit)?;
             read $class ".plus(Period) S" |_, at: Moment, amount: Amount| at.shift(amount, 1)?;
             read $class ".plusDays(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::DAYS)?;
             read $class ".plusWeeks(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::WEEKS)?;
             read $class ".plusMonths(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::Months(1))?;
             read $class ".plusYears(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::Months(12))?;
-            read $class ".minus(long, ChronoUnit) S" |_, at: Moment, n: i64, unit: Unit| at.minus(n, unit)?;
             read $class ".minus(Period) S" |_, at: Moment, amount: Amount| at.shift(amount, -1)?;
             read $class ".minusDays(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::DAYS)?;
             read $class ".minusWeeks(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::WEEKS)?;
@@ -119,15 +96,72 @@ macro_rules! dated {
     };
 }
 
-pub(super) const DATE: &[Builtin] = dated!("LocalDate");
-pub(super) const DATE_TIME: &[Builtin] = dated!("LocalDateTime");
+/// The members of all that have a time of day.
+macro_rules! timed {
+    ($class:literal) => {
+        members! {
+            read $class ".getHour() int" |_, at: Moment| at.clock(Unit::HOURS, 24) as i32;
+            read $class ".getMinute() int" |_, at: Moment| at.clock(Unit::MINUTES, 60) as i32;
+            read $class ".getSecond() int" |_, at: Moment| at.clock(Unit::SECONDS, 60) as i32;
+            read $class ".getNano() int" |_, at: Moment| at.clock(Unit::NANOS, NANOS as i64) as i32;
+            read $class ".withHour(int) S" |_, at: Moment, n: i64| at.with_clock(Unit::HOURS, 24, n)?;
+            read $class ".withMinute(int) S" |_, at: Moment, n: i64| at.with_clock(Unit::MINUTES, 60, n)?;
+            read $class ".withSecond(int) S" |_, at: Moment, n: i64| at.with_clock(Unit::SECONDS, 60, n)?;
+            read $class ".withNano(int) S" |_, at: Moment, n: i64| at.with_clock(Unit::NANOS, NANOS as i64, n)?;
+            read $class ".plusHours(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::HOURS)?;
+            read $class ".plusMinutes(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::MINUTES)?;
+            read $class ".plusSeconds(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::SECONDS)?;
+            read $class ".plusNanos(long) S" |_, at: Moment, n: i64| at.plus(n, Unit::NANOS)?;
+            read $class ".minusHours(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::HOURS)?;
+            read $class ".minusMinutes(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::MINUTES)?;
+            read $class ".minusSeconds(long) S" |_, at: Moment, n: i64| at.minus(n, Unit::SECONDS)?;
+            read $class ".plus(Duration) S" |_, at: Moment, amount: Amount| at.shift(amount, 1)?;
+            read $class ".minus(Duration) S" |_, at: Moment, amount: Amount| at.shift(amount, -1)?;
+            read $class ".truncatedTo(ChronoUnit) S" |_, at: Moment, unit: Unit| at.truncated(unit)?;
+        }
+    };
+}
+
+/// The members of every class of `java.time` that lies on a line.
+macro_rules! ordered {
+    ($class:literal) => {
+        members! {
+            read $class ".isBefore(S) boolean" |_, at: Moment, other: Moment| at.utc() < other.utc();
+            read $class ".isAfter(S) boolean" |_, at: Moment, other: Moment| at.utc() > other.utc();
+            read $class ".isEqual(S) boolean" |_, at: Moment, other: Moment| at.utc() == other.utc();
+            read $class ".until(S, ChronoUnit) long" |_, at: Moment, to: Moment, unit: Unit| at.until(to, unit)?;
+            read $class ".plus(long, ChronoUnit) S" |_, at: Moment, n: i64, unit: Unit| at.plus(n, unit)?;
+            read $class ".minus(long, ChronoUnit) S" |_, at: Moment, n: i64, unit: Unit| at.minus(n, unit)?;
+            read "ChronoUnit.between(" $class ", " $class ") long" |_, unit: Unit, from: Moment, to: Moment| {
+                from.until(to, unit)?
+            };
+        }
+    };
+}
+
+pub(super) const SHARED: &[&[Builtin]] = &[
+    dated!("LocalDate"),
+    dated!("LocalDateTime"),
+    dated!("ZonedDateTime"),
+    dated!("OffsetDateTime"),
+    timed!("LocalTime"),
+    timed!("LocalDateTime"),
+    timed!("ZonedDateTime"),
+    timed!("OffsetDateTime"),
+    ordered!("LocalDate"),
+    ordered!("LocalTime"),
+    ordered!("LocalDateTime"),
+    ordered!("ZonedDateTime"),
+    ordered!("OffsetDateTime"),
+    ordered!("Instant"),
+];
 
 outcomes! {
     Date, |_, date| date.into();
     DateTime, |_, time| time.into();
 }
 
-fn of(year: i64, month: i64, day: i64, time: &[Value]) -> Result<Moment, Fault> {
+pub(super) fn of(year: i64, month: i64, day: i64, time: &[Value]) -> Result<Moment, Fault> {
     Moment::of_date(date(year, month, day)?).at(time)
 }
 
@@ -140,5 +174,7 @@ fn parse<T: std::str::FromStr>(text: &str, lengths: &[usize], example: &str) -> 
     let whole = text.split('.').next().unwrap_or_default();
     let alike = whole.bytes().zip(example.bytes()).all(|(a, b)| a == b || a.is_ascii_digit() && b.is_ascii_digit());
     let parsed = text.parse().ok().filter(|_| alike && lengths.contains(&whole.len()) && !whole.ends_with(":60"));
-    parsed.ok_or_else(|| Fault::new(format!("{} is not a valid date of the form {example}", quoted(text))))
+    parsed.ok_or_else(|| {
+        Fault::of(Class::DateTimeParseException, format!("{} is not a valid date of the form {example}", quoted(text)))
+    })
 }

@@ -125,18 +125,19 @@ fn parse(text: &str) -> Result<BigDecimal, Fault> {
 }
 
 fn not_finite() -> Fault {
-    Fault::new("a BigDecimal cannot be infinite or NaN")
+    Fault::of(Class::NumberFormatException, "a BigDecimal cannot be infinite or NaN")
 }
 
 /// Every digit of the binary fraction.
-fn exactly(x: f64) -> Result<BigDecimal, Fault> {
+pub(super) fn exactly(x: f64) -> Result<BigDecimal, Fault> {
     let (mantissa, exponent, _) = x.integer_decode();
     let places = if mantissa == 0 { 0 } else { -(i32::from(exponent) + mantissa.trailing_zeros() as i32) };
     format!("{x:.*}", places.max(0) as usize).parse().map_err(|_| not_finite())
 }
 
-fn power(base: &BigDecimal, exponent: i32) -> Result<BigDecimal, Fault> {
-    let exponent = u32::try_from(exponent).map_err(|_| Fault::new("a BigDecimal's power cannot be negative"))?;
+pub(super) fn power(base: &BigDecimal, exponent: i32) -> Result<BigDecimal, Fault> {
+    let exponent = u32::try_from(exponent)
+        .map_err(|_| Fault::of(Class::ArithmeticException, "a BigDecimal's power cannot be negative"))?;
     let (unscaled, scale) = base.as_bigint_and_scale();
     if unscaled.bits().saturating_sub(1) * u64::from(exponent) > 4 * MOST_DIGITS {
         return Err(too_large());
@@ -157,7 +158,9 @@ pub(super) fn plain(number: &BigDecimal) -> Result<String, Fault> {
     set_scale(number, scale(number).max(0), Rounding::Unnecessary).map(|number| number.to_plain_string())
 }
 
-fn whole<N: TryFrom<i64>>(number: &BigDecimal, kind: &str) -> Result<N, Fault> {
+pub(super) fn whole<N: TryFrom<i64>>(number: &BigDecimal, kind: &str) -> Result<N, Fault> {
     let exact = number.is_integer().then(|| number.to_i64()?.try_into().ok());
-    exact.flatten().ok_or_else(|| Fault::new(format!("the BigDecimal is not exactly {kind}")))
+    exact
+        .flatten()
+        .ok_or_else(|| Fault::of(Class::ArithmeticException, format!("the BigDecimal is not exactly {kind}")))
 }

@@ -43,7 +43,7 @@ fn new(class: Class, items: Vec<Value>) -> Object {
 }
 
 pub(super) fn present<T>(item: Option<T>) -> Result<T, Fault> {
-    item.ok_or_else(|| Fault::new("the collection is empty"))
+    item.ok_or_else(|| Fault::of(Class::NoSuchElementException, "the collection is empty"))
 }
 
 #[inline]
@@ -51,7 +51,7 @@ pub(super) fn push(heap: &mut Heap, deque: Value, item: Value, end: End) -> Resu
     if item == Value::Null
         && matches!(heap.as_object(deque), Some(Object::Sequence(held)) if held.class == Class::ArrayDeque)
     {
-        return Err(Fault::new("an ArrayDeque takes no null"));
+        return Err(Fault::null("an ArrayDeque takes no null"));
     }
     heap.reserve(size_of::<Value>())?;
     lists::items_mut(heap, deque, Access::Full).map(|items| match end {

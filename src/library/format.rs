@@ -8,7 +8,7 @@ use super::member::unexpected;
 use super::strings::quoted;
 use super::{Builtin, utf16};
 use crate::value::decimals::{Precision, Rounding, of_primitive, round, set_scale};
-use crate::value::{Fault, Heap, Object, Value, as_decimal, to_text};
+use crate::value::{Class, Fault, Heap, Object, Value, as_decimal, to_text};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     read "String::format(String, Object...) String" |heap, template: &str, all: &[Value]| format(heap, template, all)?;
@@ -39,15 +39,21 @@ pub(super) fn format(heap: &Heap, template: &str, arguments: &[Value]) -> Result
     while let Some((before, after)) = rest.split_once('%') {
         out.push_str(before);
         rest = after;
-        let specifier = Specifier::parse(&mut rest)
-            .ok_or_else(|| Fault::new(format!("the format {} is malformed", quoted(template))))?;
+        let specifier = Specifier::parse(&mut rest).ok_or_else(|| {
+            Fault::of(Class::IllegalArgumentException, format!("the format {} is malformed", quoted(template)))
+        })?;
         heap.ensure_room(out.len().saturating_add(specifier.width).saturating_add(specifier.precision.unwrap_or(0)))?;
         let text = match specifier.conversion {
             'n' => "\n".into(),
             '%' => "%".into(),
             _ => {
                 previous = if specifier.has('<') { previous } else { specifier.index.or_else(|| ordinary.next()) };
-                let missing = || Fault::new(format!("the format {} has too few arguments", quoted(template)));
+                let missing = || {
+                    Fault::of(
+                        Class::IllegalArgumentException,
+                        format!("the format {} has too few arguments", quoted(template)),
+                    )
+                };
                 specifier.render(heap, *previous.and_then(|index| arguments.get(index)).ok_or_else(missing)?)?
             }
         };
@@ -115,6 +121,10 @@ impl<'a> Specifier<'a> {
             ('c', _) => return Err(mismatch("a char")),
             ('d' | 'o' | 'x', Value::Int(n)) => self.whole(n.into(), n.cast_unsigned().into()),
             ('d' | 'o' | 'x', Value::Long(n)) => self.whole(n, n.cast_unsigned()),
+            ('d', _) if heap.parts(value, Class::BigInteger).is_some() => {
+                let digits = to_text(heap, value)?;
+                self.signed(digits.starts_with('-'), digits.trim_start_matches('-'))
+            }
             ('d' | 'o' | 'x', _) => return Err(mismatch("a whole number")),
             (_, Value::Float(x)) => self.real(x.into())?,
             (_, Value::Double(x)) => self.real(x)?,
@@ -172,7 +182,7 @@ impl<'a> Specifier<'a> {
     }
 }
 
-fn grouped(mut number: &str) -> String {
+pub(super) fn grouped(mut number: &str) -> String {
     let whole = take(&mut number, |c| c.is_ascii_digit());
     let mut out = String::new();
     for (index, digit) in whole.char_indices() {

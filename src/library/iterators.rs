@@ -80,7 +80,7 @@ fn next(heap: &mut Heap, iterator: Value) -> Result<Value, Fault> {
         Some(Object::Array(items)) => items.get(cursor.next).copied(),
         _ => lists::items(heap, cursor.items)?.get(cursor.next).copied(),
     };
-    let item = last.ok_or_else(|| Fault::new("the iterator has no more items"))?;
+    let item = last.ok_or_else(|| Fault::of(Class::NoSuchElementException, "the iterator has no more items"))?;
     Cursor { next: cursor.next + 1, last, ..cursor }.save(heap, iterator);
     Ok(item)
 }
@@ -88,7 +88,9 @@ fn next(heap: &mut Heap, iterator: Value) -> Result<Value, Fault> {
 fn remove_last(cx: &mut dyn Context, iterator: Value) -> Result<(), Fault> {
     let heap = &*cx.heap();
     let cursor = Cursor::of(heap, iterator)?.undisturbed(heap)?;
-    let item = cursor.last.ok_or_else(|| Fault::new("an iterator's remove must follow its next"))?;
+    let item = cursor
+        .last
+        .ok_or_else(|| Fault::of(Class::IllegalStateException, "an iterator's remove must follow its next"))?;
     let removed = cursor.length(heap) - cursor.expected;
     remove_at(cx, cursor.source, cursor.next - 1 - removed, item)?;
     let next = cursor.next - usize::from(cursor.items == cursor.source);

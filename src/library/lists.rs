@@ -54,7 +54,11 @@ pub(super) fn read_only(items: Vec<Value>) -> Object {
 }
 
 fn literal(items: Vec<Value>) -> Result<Object, Fault> {
-    if items.contains(&Value::Null) { Err(Fault::new("this kind of list takes no null")) } else { Ok(read_only(items)) }
+    if items.contains(&Value::Null) {
+        Err(Fault::null("this kind of list takes no null"))
+    } else {
+        Ok(read_only(items))
+    }
 }
 
 pub(super) fn or_minus_one(index: Option<usize>) -> i32 {
@@ -64,7 +68,7 @@ pub(super) fn or_minus_one(index: Option<usize>) -> i32 {
 /// Checks a size.
 pub(super) fn count(n: impl Into<i64>) -> Result<usize, Fault> {
     let n = n.into();
-    usize::try_from(n).map_err(|_| Fault::new(format!("a size cannot be {n}")))
+    usize::try_from(n).map_err(|_| Fault::of(Class::IllegalArgumentException, format!("a size cannot be {n}")))
 }
 
 /// Checks a pair of bounds.
@@ -72,27 +76,42 @@ pub(super) fn range(from: i32, to: i32, length: usize) -> Result<Range<usize>, F
     if 0 <= from && from <= to && to as usize <= length {
         return Ok(from as usize..to as usize);
     }
-    Err(Fault::new(format!("the range from {from} to {to} is out of bounds for length {length}")))
+    Err(Fault::of(
+        Class::IndexOutOfBoundsException,
+        format!("the range from {from} to {to} is out of bounds for length {length}"),
+    ))
 }
 
 pub(super) fn allow(has: Access, needs: Access) -> Result<(), Fault> {
     match has {
         _ if has >= needs => Ok(()),
-        Access::FixedSize => Err(Fault::new("the list has a fixed size: copy it into a new ArrayList")),
-        _ => Err(Fault::new("the collection cannot be changed: copy it into a new one")),
+        Access::FixedSize => Err(Fault::of(
+            Class::UnsupportedOperationException,
+            "the list has a fixed size: copy it into a new ArrayList",
+        )),
+        _ => Err(Fault::of(
+            Class::UnsupportedOperationException,
+            "the collection cannot be changed: copy it into a new one",
+        )),
     }
 }
 
 #[cold]
 pub(super) fn changed_meanwhile() -> Fault {
-    Fault::new("the collection was changed while it was being walked")
+    Fault::of(Class::ConcurrentModificationException, "the collection was changed while it was being walked")
 }
 
 /// Checks an index.
 #[inline]
 pub(super) fn place(index: i32, length: usize) -> Result<usize, Fault> {
     let place = usize::try_from(index).ok().filter(|&place| place < length);
-    place.ok_or_else(|| Fault::new(format!("index {index} is out of bounds for length {length}")))
+    place.ok_or_else(|| out_of_bounds(index, length))
+}
+
+#[cold]
+pub(super) fn out_of_bounds(index: i32, length: usize) -> Fault {
+    Fault::of(Class::IndexOutOfBoundsException, format!("index {index} is out of bounds for length {length}"))
+        .in_java(format!("Index {index} out of bounds for length {length}"))
 }
 
 #[inline]

@@ -117,7 +117,7 @@ pub(super) fn detached((key, value): (Value, Value)) -> Object {
 
 fn set_value(cx: &mut dyn Context, entry: Value, new: Value) -> Result<Value, Fault> {
     let Some(&Object::Entry { key, value, map: map @ Value::Object(_) }) = cx.heap().as_object(entry) else {
-        return Err(Fault::new("the entry cannot be changed"));
+        return Err(Fault::of(Class::UnsupportedOperationException, "the entry cannot be changed"));
     };
     if get(cx, map, key)?.is_some() {
         put(cx, map, key, new)?;
@@ -167,7 +167,7 @@ pub(super) fn merge(
     combine: Value,
 ) -> Result<Value, Fault> {
     if value == Value::Null {
-        return Err(Fault::new("null cannot be merged into a map"));
+        return Err(Fault::null("null cannot be merged into a map"));
     }
     compute(cx, map, key, |cx, old| old.map_or(Ok(value), |old| call(cx, combine, &[old, value])).map(Some))
 }

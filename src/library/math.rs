@@ -5,7 +5,7 @@ use std::f64::consts;
 use num_integer::Integer;
 
 use super::Builtin;
-use crate::value::{Fault, Value};
+use crate::value::{Class, Fault, Value};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     read "Math::PI double" |_| consts::PI;
@@ -68,12 +68,12 @@ pub(super) const INT: &[Builtin] = whole!("int", i32);
 pub(super) const LONG: &[Builtin] = whole!("long", i64);
 
 pub(super) fn exact<T>(result: Option<T>) -> Result<T, Fault> {
-    result.ok_or_else(|| Fault::new("integer overflow"))
+    result.ok_or_else(|| Fault::of(Class::ArithmeticException, "integer overflow"))
 }
 
 fn floor_divide(a: i64, b: i64) -> Result<(i64, i64), Fault> {
     match b {
-        0 => Err(Fault::new("division by zero")),
+        0 => Err(Fault::division_by_zero()),
         -1 => Ok((a.wrapping_neg(), 0)),
         _ => Ok(a.div_mod_floor(&b)),
     }

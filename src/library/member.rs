@@ -74,7 +74,7 @@ pub(super) const fn builtin(signature: &'static str, pure: bool, code: Code) -> 
 /// What Java reports as a `NullPointerException` or a `ClassCastException`.
 #[cold]
 pub(super) fn unexpected(heap: &Heap, value: Value, expected: &str) -> Fault {
-    Fault::new(format!("expected {expected}, found {}", class_name(heap, value)))
+    Fault::misfit(value, format!("expected {expected}, found {}", class_name(heap, value)))
 }
 
 /// A Rust type that arguments can be read as.

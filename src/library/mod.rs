@@ -19,6 +19,8 @@ mod member;
 
 mod aggregates;
 mod arrays;
+mod atomics;
+mod big_integers;
 mod catalogue;
 mod characters;
 mod collection;
@@ -29,13 +31,18 @@ mod date_formats;
 mod dates;
 mod decimals;
 mod deques;
+mod exceptions;
 mod format;
 mod functions;
 mod iterators;
+mod legacy_dates;
 mod lists;
 mod maps;
+mod matchers;
 mod math;
 mod moment;
+mod mvel;
+mod number_formats;
 mod numbers;
 mod objects;
 mod operators;
@@ -51,13 +58,18 @@ mod surroundings;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod times;
 mod typing;
 mod utf16;
 
 use std::hash::{Hash, Hasher};
 
 pub(crate) use aggregates::{Journal, statistic};
+pub(crate) use big_integers::{from_big_integer, to_big_integer};
 pub(crate) use catalogue::{class, class_names, member_names};
+pub(crate) use legacy_dates::epoch_millis;
+pub(crate) use mvel::{emptiness, late_arithmetic};
+pub(crate) use objects::class_text;
 pub(crate) use operators::{WordOperator, array_filled, array_of, index, store};
 pub(crate) use overloads::{Argument, Callee, Unresolved, constant, resolve};
 pub(crate) use patterns::check_pattern;

@@ -2,18 +2,26 @@
 
 use jiff::civil;
 
-use crate::value::{Class, Fault, Object, TypeId, Value, calendar};
+use crate::value::{Class, Fault, Object, Temporal, TypeId, Value, Zone, calendar};
 
 /// In a second.
 pub(super) const NANOS: i128 = 1_000_000_000;
 const DAY: i128 = calendar::DAY as i128 * NANOS;
 
-/// A `LocalDate` or a `LocalDateTime`.
+/// A date or a time of any class.
 #[derive(Clone, Copy)]
 pub(super) struct Moment {
-    /// Since the start of 1970.
+    /// Since the start of 1970, on the clock of its zone.
     pub(super) nanos: i128,
-    pub(super) has_time: bool,
+    pub(super) form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    Date,
+    DateTime,
+    /// A [`Temporal`].
+    Object(Class, Zone),
 }
 
 /// A `ChronoUnit`, as its length.
@@ -61,18 +69,16 @@ impl Unit {
     pub(super) fn nanos(self) -> Result<i128, Fault> {
         match self {
             Self::Nanos(length) if length <= DAY => Ok(length),
-            _ => Err(Fault::new("the unit must be no longer than a day")),
+            _ => Err(Fault::of(Class::DateTimeException, "the unit must be no longer than a day")),
         }
     }
 }
 
 parameters! {
     Moment, "a date", |heap, value| match value {
-        Value::Date(days) => Some(Moment { nanos: i128::from(days) * DAY, has_time: false }),
-        Value::DateTime(seconds, nanos) => {
-            Some(Moment { nanos: i128::from(seconds) * NANOS + i128::from(nanos), has_time: true })
-        }
-        _ => None,
+        Value::Date(days) => Some(Moment { nanos: i128::from(days) * DAY, form: Form::Date }),
+        Value::DateTime(..) => Moment::of_time(value),
+        _ => Temporal::of(heap, value).and_then(|time| Some(Moment::of_time(time.utc)?.seen_from(time.class, time.zone))),
     };
     Unit, "a ChronoUnit", |heap, value| match value {
         Value::Enum(TypeId::CHRONO_UNIT, place) => Unit::ALL.get(place as usize).copied(),
@@ -85,9 +91,10 @@ parameters! {
 }
 
 outcomes! {
-    Moment, |_, at| match at.has_time {
-        true => Value::DateTime(at.nanos.div_euclid(NANOS) as i64, at.nanos.rem_euclid(NANOS) as u32),
-        false => Value::Date(at.days() as i32),
+    Moment, |heap, at| match at.form {
+        Form::Date => Value::Date(at.days() as i32),
+        Form::DateTime => at.utc_value(),
+        Form::Object(class, zone) => heap.allocate(Temporal { class, utc: at.utc_value(), zone }.object()),
     };
 }
 
@@ -106,7 +113,8 @@ impl Amount {
 }
 
 pub(super) fn within(n: i64, least: i64, most: i64, what: &str) -> Result<i64, Fault> {
-    let outside = || Fault::new(format!("{n} is not a valid {what}, which runs from {least} to {most}"));
+    let outside =
+        || Fault::of(Class::DateTimeException, format!("{n} is not a valid {what}, which runs from {least} to {most}"));
     Some(n).filter(|n| (least..=most).contains(n)).ok_or_else(outside)
 }
 
@@ -117,14 +125,69 @@ pub(super) fn date(year: i64, month: i64, day: i64) -> Result<civil::Date, Fault
 }
 
 fn off_the_calendar() -> Fault {
-    Fault::new("the date is outside the years -9999 to 9999")
+    Fault::unsupported("the date is outside the years -9999 to 9999")
 }
 
 impl Moment {
-    pub(super) const EPOCH: Self = Self { nanos: 0, has_time: false };
+    pub(super) const EPOCH: Self = Self { nanos: 0, form: Form::Date };
 
     pub(super) fn of_date(date: civil::Date) -> Self {
-        Self { nanos: i128::from(calendar::days(date)) * DAY, has_time: false }
+        Self { nanos: i128::from(calendar::days(date)) * DAY, form: Form::Date }
+    }
+
+    pub(super) fn of_time(time: Value) -> Option<Self> {
+        let Value::DateTime(seconds, nanos) = time else { return None };
+        Some(Self { nanos: i128::from(seconds) * NANOS + i128::from(nanos), form: Form::DateTime })
+    }
+
+    /// A `Date` or an `Instant`, so many units after the start of 1970.
+    pub(super) fn since_epoch(class: Class, n: i64, unit: Unit) -> Result<Self, Fault> {
+        Self::EPOCH.placed(class, Zone::default()).plus(n, unit)
+    }
+
+    pub(super) fn zone(self) -> Zone {
+        if let Form::Object(_, zone) = self.form { zone } else { Zone::default() }
+    }
+
+    /// Since the start of 1970 in UTC, which stands in where there is no zone.
+    pub(super) fn utc(self) -> i128 {
+        self.nanos - i128::from(self.zone().seconds) * NANOS
+    }
+
+    pub(super) fn millis(self) -> i64 {
+        self.utc().div_euclid(NANOS / 1000) as i64
+    }
+
+    pub(super) fn utc_value(self) -> Value {
+        Value::DateTime(self.utc().div_euclid(NANOS) as i64, self.utc().rem_euclid(NANOS) as u32)
+    }
+
+    /// The same reading of the clock, in another class and zone. A `Date` counts milliseconds, and a `LocalTime` no days.
+    pub(super) fn placed(self, class: Class, zone: Zone) -> Self {
+        let nanos = match class {
+            Class::LocalTime => self.nanos.rem_euclid(DAY),
+            Class::Date | Class::Calendar => self.nanos - self.nanos.rem_euclid(NANOS / 1000),
+            _ => self.nanos,
+        };
+        Self {
+            nanos,
+            form: Form::Object(class, Zone { is_region: zone.is_region && class == Class::ZonedDateTime, ..zone }),
+        }
+    }
+
+    /// The same instant, in another class and zone.
+    pub(super) fn seen_from(self, class: Class, zone: Zone) -> Self {
+        Self { nanos: self.utc() + i128::from(zone.seconds) * NANOS, ..self }.placed(class, zone)
+    }
+
+    /// The same instant, in a class that has no zone.
+    pub(super) fn recast(self, class: Class) -> Self {
+        self.seen_from(class, Zone::default())
+    }
+
+    /// The `LocalDateTime` of this date at that time of day.
+    pub(super) fn with_time(self, time: Self) -> Self {
+        Self { nanos: i128::from(self.days()) * DAY + time.nanos.rem_euclid(DAY), form: Form::DateTime }
     }
 
     pub(super) fn days(self) -> i64 {
@@ -145,7 +208,7 @@ impl Moment {
     pub(super) fn at(self, time: &[Value]) -> Result<Self, Fault> {
         let fields = [(Unit::HOURS, 24), (Unit::MINUTES, 60), (Unit::SECONDS, 60), (Unit::NANOS, NANOS as i64)];
         let set = |at: Self, ((unit, count), n): (_, &Value)| at.with_clock(unit, count, n.whole().unwrap_or(0));
-        fields.into_iter().zip(time).try_fold(Self { has_time: true, ..self }, set)
+        fields.into_iter().zip(time).try_fold(Self { form: Form::DateTime, ..self }, set)
     }
 
     /// A field of the time, which counts so many of its unit.
@@ -171,7 +234,9 @@ impl Moment {
 
     fn supports(self, unit: Unit) -> Result<Unit, Fault> {
         match unit {
-            Unit::Nanos(..DAY) if !self.has_time => Err(Fault::new("a LocalDate has no unit shorter than a day")),
+            Unit::Nanos(..DAY) if self.form == Form::Date => {
+                Err(Fault::of(Class::DateTimeException, "a LocalDate has no unit shorter than a day"))
+            }
             _ => Ok(unit),
         }
     }
@@ -197,12 +262,16 @@ impl Moment {
             nanos = Self::of_date(first).nanos + i128::from(day - 1) * DAY + nanos.rem_euclid(DAY);
         }
         nanos += amount.nanos * i128::from(sign);
+        if let Form::Object(Class::LocalTime, _) = self.form {
+            nanos = nanos.rem_euclid(DAY);
+        }
         let calendar = Self::of_date(civil::Date::MIN).nanos..Self::of_date(civil::Date::MAX).nanos + DAY;
         if calendar.contains(&nanos) { Ok(Self { nanos, ..self }) } else { Err(off_the_calendar()) }
     }
 
     /// How many whole units lie between.
     pub(super) fn until(self, end: Self, unit: Unit) -> Result<i64, Fault> {
+        let end = Self { nanos: end.utc() + (self.nanos - self.utc()), ..end };
         match self.supports(unit)? {
             Unit::Nanos(length) => super::math::exact(((end.nanos - self.nanos) / length).try_into().ok()),
             Unit::Months(length) => {

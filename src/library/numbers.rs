@@ -6,7 +6,7 @@ use super::comparators::compare_to;
 use super::math::{max, min};
 use super::strings::quoted;
 use super::{Builtin, Context};
-use crate::value::{Fault, Operator, Primitive, Type, Value, arithmetic, convert, hash_code, to_text};
+use crate::value::{Class, Fault, Operator, Primitive, Type, Value, arithmetic, convert, hash_code, to_text};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Number.byteValue() byte" |cx, n: Value| cast(cx, n, Primitive::Byte)?;
@@ -53,6 +53,7 @@ macro_rules! boxed {
             read $class "::MAX_VALUE " $primitive |_| $most;
             read $class "::new(" $primitive ") S" |_, n: Value| n;
             read $class "::valueOf(" $primitive ") S" |_, n: Value| n;
+            read $class "::new(String) S" |_, text: &str| $parse(text).ok_or_else(|| no_number(text, $primitive))?;
             read $class "::valueOf(String) S" |_, text: &str| $parse(text).ok_or_else(|| no_number(text, $primitive))?;
             read $class "::" $parser "(String) " $primitive |_, text: &str| {
                 $parse(text).ok_or_else(|| no_number(text, $primitive))?
@@ -84,7 +85,8 @@ fn cast(cx: &mut dyn Context, number: Value, to: Primitive) -> Result<Value, Fau
 }
 
 pub(super) fn no_number(text: &str, kind: &str) -> Fault {
-    Fault::new(format!("{} is not a valid {kind}", quoted(text)))
+    Fault::of(Class::NumberFormatException, format!("{} is not a valid {kind}", quoted(text)))
+        .in_java(format!("For input string: \"{text}\""))
 }
 
 fn whole<Narrow: FromStr + Into<Held>, Held>(text: &str) -> Option<Held> {

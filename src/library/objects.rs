@@ -3,14 +3,15 @@
 use super::member::{BYTES_A_STEP, read, toll};
 use super::{Builtin, Context, catalogue, format, strings};
 use crate::value::{
-    Fault, Heap, Object, TypeId, Value, class_name, equals, hash_code, hint, size, to_text, write_text,
+    Class, Fault, Heap, Object, Schema, Type, TypeId, Value, equals, hash_code, hint, runtime_type, size, to_text,
+    write_text,
 };
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     pure "Object.equals(Object) boolean" |cx, a: Value, b: Value| equals(weigh(cx, a)?, a, b);
     pure "Object.hashCode() int" |cx, this: Value| hash_code(weigh(cx, this)?, this)?;
     read "Object.toString() String" |heap, this: Value| to_text(heap, this)?;
-    read "Object.getClass() Class" |heap, this: Value| class_of(heap, this);
+    read "Object.getClass() Class" |heap, this: Value| class_text(heap.schema(), &runtime_type(heap, this));
     read "Class.getName() String" |_, class: &str| class.trim_start_matches("class ").to_owned();
     read "Class.getSimpleName() String" |_, class: &str| class.rsplit([' ', '.']).next().map(String::from);
 
@@ -36,6 +37,7 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     };
     read "Enum::valueOf(String) S" |heap, any: Constant, name: &str| constant_named(heap, any.0, name)?;
 
+    read "Thread::sleep(long) void" |_| ();
     read "System::out PrintStream" |_| OUT;
     read "System::err PrintStream" |_| ERR;
     read "System::lineSeparator() String" |_| String::from("\n");
@@ -65,8 +67,12 @@ fn constant_named(heap: &Heap, ty: TypeId, name: &str) -> Result<Value, Fault> {
     let declaration = &heap.schema()[ty];
     let names = declaration.constants().iter().map(String::as_str);
     let place = names.clone().position(|constant| constant == name);
-    let unknown =
-        || Fault::new(format!("{} has no constant {}{}", declaration.name, strings::quoted(name), hint(name, names)));
+    let unknown = || {
+        Fault::of(
+            Class::IllegalArgumentException,
+            format!("{} has no constant {}{}", declaration.name, strings::quoted(name), hint(name, names)),
+        )
+    };
     place.map(|place| Value::Enum(ty, place as u32)).ok_or_else(unknown)
 }
 
@@ -75,7 +81,7 @@ fn or(value: Value, other: Value) -> Value {
 }
 
 pub(super) fn required(value: Value, message: &str) -> Result<Value, Fault> {
-    if value == Value::Null { Err(Fault::new(message)) } else { Ok(value) }
+    if value == Value::Null { Err(Fault::null(message)) } else { Ok(value) }
 }
 
 /// Pays for looking at all of a collection.
@@ -97,16 +103,13 @@ fn print(cx: &mut dyn Context, to: Value, text: &str) {
 }
 
 /// A `Class` is held as its string form, so that `==` holds between those of two like values.
-fn class_of(heap: &Heap, value: Value) -> String {
-    let declared = match value {
-        Value::Record(record) => Some(heap.type_of(record)),
-        Value::Enum(ty, _) => Some(ty),
-        _ => None,
-    };
-    if let Some((_, qualified, _)) = declared.and_then(|ty| heap.schema().iter().nth(ty.index())) {
+pub(crate) fn class_text(schema: &Schema, ty: &Type) -> String {
+    if let Type::Record(id) | Type::Enum(id) = ty
+        && let Some((_, qualified, _)) = schema.iter().nth(id.index())
+    {
         return format!("class {qualified}");
     }
-    let name = class_name(heap, value);
+    let name = ty.display(schema);
     format!("class {}.{name}", catalogue::package(&name).unwrap_or("java.lang"))
 }
 

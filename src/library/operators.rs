@@ -102,11 +102,11 @@ pub(super) fn overload(builtin: Builtin, parameters: Vec<Type>, returns: Type) -
 
 const ITEM: Builtin = member!(read "Array.[](int) E" |heap, array: Value, index: i32| {
     let items = heap.as_object(array).and_then(Object::as_array).ok_or_else(|| unexpected(heap, array, "an array"))?;
-    items[lists::place(index, items.len())?]
+    items[array_place(index, items.len())?]
 });
 const STORE_ITEM: Builtin = member!(impure "Array.[]=(int, E) E" |cx, array: Value, index: i32, item: Value| {
     match cx.heap().as_object_mut(array) {
-        Some(Object::Array(items)) => lists::place(index, items.len()).map(|place| items[place] = item)?,
+        Some(Object::Array(items)) => array_place(index, items.len()).map(|place| items[place] = item)?,
         _ => return Err(unexpected(cx.heap(), array, "an array")),
     }
     item
@@ -119,6 +119,10 @@ const VALUE: Builtin = member!(pure "Map.[](Object) V" |cx, map: Value, key: Val
 const STORE_VALUE: Builtin = member!(impure "Map.[]=(K, V) V" |cx, map: Value, key: Value, value: Value| {
     tables::put(cx, map, key, value).map(|_| value)?
 });
+
+fn array_place(index: i32, length: usize) -> Result<usize, Fault> {
+    lists::place(index, length).map_err(|fault| fault.narrowed(Class::ArrayIndexOutOfBoundsException))
+}
 
 /// `receiver[key]` on an array, a list or a map. The one parameter is the key.
 pub(crate) fn index(receiver: &Type) -> Option<Overload> {

@@ -53,7 +53,9 @@ parameters! {
 
 impl Held {
     fn get(self) -> Result<Value, Fault> {
-        self.0.ok_or_else(|| Fault::new("the Optional is empty"))
+        self.0.ok_or_else(|| {
+            Fault::of(Class::NoSuchElementException, "the Optional is empty").in_java("No value present")
+        })
     }
 
     fn apply(self, cx: &mut dyn Context, function: Value) -> Result<Option<Value>, Fault> {

@@ -37,6 +37,10 @@ pub(super) fn matches(pattern: &str, text: &str) -> Result<bool, Fault> {
     Ok(compiled(pattern, Extent::Whole)?.is_match(text))
 }
 
+pub(super) fn whole(pattern: &str) -> Result<Rc<Regex>, Fault> {
+    compiled(pattern, Extent::Whole)
+}
+
 pub(super) fn searcher(pattern: &str) -> Result<Rc<Regex>, Fault> {
     compiled(pattern, Extent::Part)
 }
@@ -48,8 +52,8 @@ fn compiled(pattern: &str, extent: Extent) -> Result<Rc<Regex>, Fault> {
         if let Some(regex) = cache.regexes.get(pattern) {
             return Ok(Rc::clone(regex));
         }
-        let (regex, bytes) =
-            compile(pattern, extent).map_err(|reason| Fault::new(format!("bad regular expression: {reason}")))?;
+        let (regex, bytes) = compile(pattern, extent)
+            .map_err(|reason| Fault::unsupported(format!("bad regular expression: {reason}")))?;
         if cache.bytes + bytes > MOST_CACHED_BYTES {
             *cache = Cache::default();
         }

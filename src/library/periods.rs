@@ -31,6 +31,14 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "Duration::between(LocalDateTime, LocalDateTime) S" |_, from: Moment, to: Moment| {
         duration(to.nanos - from.nanos)?
     };
+    read "Duration::between(LocalTime, LocalTime) S" |_, from: Moment, to: Moment| duration(to.utc() - from.utc())?;
+    read "Duration::between(Instant, Instant) S" |_, from: Moment, to: Moment| duration(to.utc() - from.utc())?;
+    read "Duration::between(ZonedDateTime, ZonedDateTime) S" |_, from: Moment, to: Moment| {
+        duration(to.utc() - from.utc())?
+    };
+    read "Duration::between(OffsetDateTime, OffsetDateTime) S" |_, from: Moment, to: Moment| {
+        duration(to.utc() - from.utc())?
+    };
     read "Duration.toDays() long" |_, this: Amount| count(this, Unit::DAYS)?;
     read "Duration.toHours() long" |_, this: Amount| count(this, Unit::HOURS)?;
     read "Duration.toMinutes() long" |_, this: Amount| count(this, Unit::MINUTES)?;

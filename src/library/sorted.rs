@@ -135,7 +135,10 @@ fn part(
     let heap = &*cx.heap();
     let Sorted { comparator, entries } = sorted(heap, tree)?;
     let range = start..end.unwrap_or(entries.len());
-    let entries = entries.get(range).ok_or_else(|| Fault::new("the range ends before it starts"))?.to_vec();
+    let entries = entries
+        .get(range)
+        .ok_or_else(|| Fault::of(Class::IllegalArgumentException, "the range ends before it starts"))?
+        .to_vec();
     view(heap, tree, Sorted { comparator: *comparator, entries })
 }
 

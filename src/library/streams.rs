@@ -140,7 +140,7 @@ fn items(cx: &mut dyn Context, stream: Value) -> Result<Vec<Value>, Fault> {
 fn range(cx: &mut dyn Context, first: i64, last: i64, value: fn(i64) -> Value) -> Result<Object, Fault> {
     let length = if first > last { 0 } else { last.abs_diff(first).saturating_add(1) };
     if length > i32::MAX as u64 {
-        return Err(Fault::new("a stream cannot have more items than an int can count"));
+        return Err(Fault::unsupported("a stream cannot have more items than an int can count"));
     }
     cx.heap().ensure_room(length as usize * size_of::<Value>())?;
     cx.burn(length).map(|()| stream((first..=last).map(value).collect()))

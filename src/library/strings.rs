@@ -6,7 +6,7 @@ use super::characters::{is_whitespace, lower, upper};
 use super::member::{read, toll, unexpected};
 use super::utf16::{self, find, find_last, length, span};
 use super::{Builtin, Context, lists, patterns};
-use crate::value::{Fault, Heap, Object, Value, elements, to_text, write_text};
+use crate::value::{Class, Fault, Heap, Object, Value, elements, to_text, write_text};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     read "CharSequence.length() int" |_, text: &str| length(text);
@@ -152,7 +152,7 @@ fn matches<'t>(regex: &Regex, text: &'t str) -> impl Iterator<Item = regex::Matc
     })
 }
 
-fn replace(heap: &Heap, text: &str, regex: &Regex, with: &str, most: usize) -> Result<String, Fault> {
+pub(super) fn replace(heap: &Heap, text: &str, regex: &Regex, with: &str, most: usize) -> Result<String, Fault> {
     let (mut out, mut done) = (String::with_capacity(text.len()), 0);
     let is_plain = !with.contains(['$', '\\']);
     for found in matches(regex, text).take(most) {
@@ -169,8 +169,12 @@ fn replace(heap: &Heap, text: &str, regex: &Regex, with: &str, most: usize) -> R
 
 /// Writes a replacement, in which `$1` and `${name}` stand for groups and a backslash quotes.
 fn expand(heap: &Heap, mut rest: &str, groups: &Captures<'_>, out: &mut String) -> Result<(), Fault> {
-    let malformed =
-        || Fault::new("the replacement has a stray `$` or `\\`, or names no group: write `\\$` for a dollar");
+    let malformed = || {
+        Fault::of(
+            Class::IllegalArgumentException,
+            "the replacement has a stray `$` or `\\`, or names no group: write `\\$` for a dollar",
+        )
+    };
     while let Some(special) = rest.find(['$', '\\']) {
         out.push_str(&rest[..special]);
         let after = &rest[special + 1..];

@@ -150,10 +150,10 @@ pub(super) fn frozen(heap: &Heap, class: Class, entries: impl IntoIterator<Item 
 pub(super) fn literal(heap: &Heap, class: Class, entries: Vec<(Value, Value)>) -> Result<Table, Fault> {
     let table = frozen(heap, class, entries.iter().copied());
     if entries.iter().any(|&(key, value)| key == Value::Null || table.is_map() && value == Value::Null) {
-        return Err(Fault::new(format!("{}.of takes no null", class.name())));
+        return Err(Fault::null(format!("{}.of takes no null", class.name())));
     }
     if table.len() < entries.len() {
-        return Err(Fault::new(format!("{}.of was given a key twice", class.name())));
+        return Err(Fault::of(Class::IllegalArgumentException, format!("{}.of was given a key twice", class.name())));
     }
     Ok(table)
 }

@@ -115,7 +115,7 @@ pub(super) fn type_arguments(ty: &Type, ancestor: Class) -> Option<Vec<Type>> {
         Type::Library(Class::LongStream | Class::OptionalLong, _) => Type::Boxed(Primitive::Long),
         Type::Library(Class::DoubleStream | Class::OptionalDouble, _) => Type::Boxed(Primitive::Double),
         Type::Library(Class::UnaryOperator | Class::BinaryOperator, _) => ty.argument(0).clone(),
-        Type::Library(..) => ty.argument(index).clone(),
+        Type::Library(class, _) if !class.parameters().is_empty() => ty.argument(index).clone(),
         // Strings, numbers, dates and enums are comparable to themselves.
         _ => ty.boxed(),
     };

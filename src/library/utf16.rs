@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::lists;
-use crate::value::Fault;
+use crate::value::{Class, Fault};
 
 pub(super) fn length(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
@@ -31,10 +31,10 @@ pub(super) fn offset(text: &str, index: usize) -> usize {
 
 /// The bytes of a range of units.
 pub(super) fn span(text: &str, from: i32, to: i32) -> Result<Range<usize>, Fault> {
-    let Range { start, end } = lists::range(from, to, length(text))?;
+    let Range { start, end } = lists::range(from, to, length(text)).map_err(in_text)?;
     let bytes = offset(text, start)..offset(text, end);
     if length(&text[..bytes.start]) != start || length(&text[..bytes.end]) != end {
-        return Err(Fault::new(format!("the range from {from} to {to} would split a character in two")));
+        return Err(Fault::unsupported(format!("the range from {from} to {to} would split a character in two")));
     }
     Ok(bytes)
 }
@@ -44,7 +44,7 @@ pub(super) fn unit(text: &str, index: i32) -> Result<u16, Fault> {
         Some(bytes) if bytes.is_ascii() => Some(bytes[index].into()),
         _ => text.encode_utf16().nth(index),
     });
-    unit.ok_or_else(|| Fault::new(format!("index {index} is out of bounds for length {}", length(text))))
+    unit.ok_or_else(|| in_text(lists::out_of_bounds(index, length(text))))
 }
 
 /// Java's `indexOf`.
@@ -57,4 +57,8 @@ pub(super) fn find(text: &str, part: &str, from: i32) -> i32 {
 pub(super) fn find_last(text: &str, part: &str, from: i32) -> i32 {
     let end = usize::try_from(from).ok().map(|from| text.floor_char_boundary(offset(text, from) + part.len()));
     lists::or_minus_one(end.and_then(|end| text[..end].rfind(part)).map(|found| length(&text[..found])))
+}
+
+fn in_text(fault: Fault) -> Fault {
+    fault.narrowed(Class::StringIndexOutOfBoundsException)
 }

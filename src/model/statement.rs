@@ -2,7 +2,7 @@
 
 use super::{Expr, VarId};
 use crate::diag::Span;
-use crate::value::FieldId;
+use crate::value::{Class, FieldId};
 
 /// A statement of an action or a function. Blocks are flattened, and a declaration is an assignment.
 #[derive(Clone, Debug)]
@@ -36,8 +36,14 @@ pub(crate) enum Statement {
     /// Continues a loop, counted as for `Break`.
     Continue(u32),
     Return(Option<Expr>),
-    /// Fails with the expression's string form as the message.
+    /// Throws an exception, or for a string a `RuntimeException` with that message.
     Throw(Expr),
+    Try {
+        body: Vec<Statement>,
+        catches: Vec<Catch>,
+        finally: Vec<Statement>,
+        span: Span,
+    },
     /// `modify` and `update`: runs the body, then tells the network of the change, even if the body failed.
     /// The fact is a variable unless the body is empty.
     Modify {
@@ -53,6 +59,13 @@ pub(crate) struct Case {
     /// Literals of the subject's type.
     pub(crate) labels: Vec<Expr>,
     pub(crate) is_default: bool,
+    pub(crate) body: Vec<Statement>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Catch {
+    pub(crate) classes: Vec<Class>,
+    pub(crate) variable: VarId,
     pub(crate) body: Vec<Statement>,
 }
 
@@ -76,6 +89,11 @@ impl Statement {
             }
             Self::Loop { body, .. } | Self::ForEach { body, .. } => walk_all(body),
             Self::Switch { cases, .. } => cases.iter().for_each(|case| walk_all(&case.body)),
+            Self::Try { body, catches, finally, .. } => {
+                walk_all(body);
+                catches.iter().for_each(|catch| walk_all(&catch.body));
+                walk_all(finally);
+            }
             _ => {}
         }
     }
@@ -90,6 +108,11 @@ impl Statement {
             }
             Self::Loop { body, .. } | Self::ForEach { body, .. } => walk_all(body),
             Self::Switch { cases, .. } => cases.iter_mut().for_each(|case| walk_all(&mut case.body)),
+            Self::Try { body, catches, finally, .. } => {
+                walk_all(body);
+                catches.iter_mut().for_each(|catch| walk_all(&mut catch.body));
+                walk_all(finally);
+            }
             _ => {}
         }
     }
@@ -109,6 +132,7 @@ impl Statement {
             Self::Loop { test: first, step: rest, .. } | Self::Modify { fact: first, body: rest, .. } => {
                 std::iter::once(first).chain(rest).for_each(|expr| expr.rename(renamed));
             }
+            Self::Try { catches, .. } => catches.iter_mut().for_each(|catch| catch.variable = renamed(catch.variable)),
             Self::Break(_) | Self::Continue(_) | Self::Return(None) => {}
         });
     }
@@ -125,7 +149,7 @@ impl Statement {
                 | Self::Switch { subject: expr, .. } => (expr, &[]),
                 Self::Loop { test, step, .. } => (test, step),
                 Self::Modify { fact, body, .. } => (fact, body),
-                Self::Break(_) | Self::Continue(_) | Self::Return(None) => return,
+                Self::Break(_) | Self::Continue(_) | Self::Return(None) | Self::Try { .. } => return,
             };
             std::iter::once(first).chain(rest).for_each(|expr| expr.walk(visit));
         });

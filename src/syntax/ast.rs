@@ -327,6 +327,8 @@ pub(crate) enum ExprKind<'s> {
     List(Vec<Expr<'s>>),
     /// mvel's `["a" : 1]`: each key, then its value.
     Map(Vec<Expr<'s>>),
+    /// mvel's `with (a) { b = 1 }` or `a.{ b = 1 }`, whose value is `a`.
+    With(Box<Expr<'s>>, Vec<Expr<'s>>),
     /// What follows `instanceof`.
     Type(Box<Type<'s>>),
     Lambda(Vec<Name<'s>>, Box<Statement<'s>>),

@@ -191,6 +191,8 @@ pub(super) enum Kind {
     Synchronized,
     Modify,
     With,
+    /// `with` within an expression.
+    WithValue,
     Class,
 }
 

@@ -2,7 +2,7 @@
 
 use bigdecimal::BigDecimal;
 
-use super::{Fault, Heap, Operator, Primitive, Type, Value, as_decimal, class_name, decimal, decimals};
+use super::{Class, Fault, Heap, Operator, Primitive, Type, Value, as_decimal, class_name, decimal, decimals};
 
 macro_rules! integer_arithmetic {
     ($name:ident, $int:ty) => {
@@ -12,7 +12,7 @@ macro_rules! integer_arithmetic {
                 Operator::Add => a.wrapping_add(b),
                 Operator::Subtract => a.wrapping_sub(b),
                 Operator::Multiply => a.wrapping_mul(b),
-                Operator::Divide | Operator::Remainder if b == 0 => return Err(Fault::new("division by zero")),
+                Operator::Divide | Operator::Remainder if b == 0 => return Err(Fault::division_by_zero()),
                 Operator::Divide => a.wrapping_div(b),
                 Operator::Remainder => a.wrapping_rem(b),
                 Operator::And => a & b,
@@ -103,10 +103,11 @@ pub(crate) fn negate(heap: &mut Heap, value: Value) -> Result<Value, Fault> {
 #[inline]
 pub(crate) fn convert(heap: &mut Heap, value: Value, to: &Type) -> Result<Value, Fault> {
     match (value, to) {
-        (Value::Null, Type::Primitive(to)) => Err(Fault::new(format!("null cannot be used as {}", to.name()))),
+        (Value::Null, Type::Primitive(to)) => Err(Fault::null(format!("null cannot be used as {}", to.name()))),
         (Value::Null, _) => Ok(value),
-        (_, Type::Primitive(to) | Type::Boxed(to)) => to_primitive(heap, value, *to)
-            .ok_or_else(|| Fault::new(format!("{} cannot be used as {}", class_name(heap, value), to.name()))),
+        (_, Type::Primitive(to) | Type::Boxed(to)) => to_primitive(heap, value, *to).ok_or_else(|| {
+            Fault::of(Class::ClassCastException, format!("{} cannot be used as {}", class_name(heap, value), to.name()))
+        }),
         (_, Type::Decimal) => to_decimal(heap, value),
         _ => Ok(value),
     }
@@ -136,13 +137,16 @@ fn to_primitive(heap: &Heap, value: Value, to: Primitive) -> Option<Value> {
 fn to_decimal(heap: &mut Heap, value: Value) -> Result<Value, Fault> {
     match decimals::of_primitive(value) {
         Some(number) => Ok(decimal(heap, number)),
+        None if let Some(&[number]) = heap.parts(value, Class::BigInteger) => Ok(number),
         None if as_decimal(heap, value).is_some() => Ok(value),
-        None if value.real().is_some() => Err(Fault::new("a BigDecimal cannot be infinite or NaN")),
+        None if value.real().is_some() => {
+            Err(Fault::of(Class::NumberFormatException, "a BigDecimal cannot be infinite or NaN"))
+        }
         None => Err(not_a_number(heap, value)),
     }
 }
 
 #[cold]
 fn not_a_number(heap: &Heap, value: Value) -> Fault {
-    Fault::new(format!("{} cannot be used as a number", class_name(heap, value)))
+    Fault::misfit(value, format!("{} cannot be used as a number", class_name(heap, value)))
 }

@@ -46,7 +46,12 @@ pub(super) fn write_date(date: civil::Date, out: &mut String) {
 /// As Java prints it: with no seconds if they are zero, and with a fraction in groups of three digits.
 pub(super) fn write_date_time(time: civil::DateTime, out: &mut String) {
     write_date(time.date(), out);
-    _ = write!(out, "T{:02}:{:02}", time.hour(), time.minute());
+    out.push('T');
+    write_time(time.time(), out);
+}
+
+pub(super) fn write_time(time: civil::Time, out: &mut String) {
+    _ = write!(out, "{:02}:{:02}", time.hour(), time.minute());
     _ = match (time.second(), time.subsec_nanosecond()) {
         (0, 0) => Ok(()),
         (second, 0) => write!(out, ":{second:02}"),

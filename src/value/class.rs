@@ -55,9 +55,52 @@ classes! {
     PrintStream "java.io" "" [];
     MathContext "java.math" "" [];
     Period "java.time" "" [];
-    Duration "java.time" "" [];
+    Duration "java.time" "" [Comparable];
     DateTimeFormatter "java.time.format" "" [];
     Locale "java.util" "" [];
+    Thread "java.lang" "" [];
+    BigInteger "java.math" "" [Number, Comparable];
+    LocalTime "java.time" "" [Comparable];
+    Instant "java.time" "" [Comparable];
+    ZonedDateTime "java.time" "" [Comparable];
+    OffsetDateTime "java.time" "" [Comparable];
+    ZoneId "java.time" "" [];
+    ZoneOffset "java.time" "" [ZoneId];
+    Date "java.util" "" [Comparable];
+    Calendar "java.util" "" [Comparable];
+    TimeUnit "java.util.concurrent" "" [];
+    DateFormat "java.text" "" [];
+    SimpleDateFormat "java.text" "" [DateFormat];
+    DecimalFormat "java.text" "" [];
+    Random "java.util" "" [];
+    UUID "java.util" "" [];
+    Pattern "java.util.regex" "" [];
+    Matcher "java.util.regex" "" [];
+    AtomicBoolean "java.util.concurrent.atomic" "" [];
+    AtomicInteger "java.util.concurrent.atomic" "" [];
+    AtomicLong "java.util.concurrent.atomic" "" [];
+    AtomicReference "java.util.concurrent.atomic" "V" [];
+
+    Throwable "java.lang" "" [];
+    Exception "java.lang" "" [Throwable];
+    InterruptedException "java.lang" "" [Exception];
+    IOException "java.io" "" [Exception];
+    ParseException "java.text" "" [Exception];
+    RuntimeException "java.lang" "" [Exception];
+    ArithmeticException "java.lang" "" [RuntimeException];
+    ClassCastException "java.lang" "" [RuntimeException];
+    IllegalArgumentException "java.lang" "" [RuntimeException];
+    NumberFormatException "java.lang" "" [IllegalArgumentException];
+    IllegalStateException "java.lang" "" [RuntimeException];
+    IndexOutOfBoundsException "java.lang" "" [RuntimeException];
+    ArrayIndexOutOfBoundsException "java.lang" "" [IndexOutOfBoundsException];
+    StringIndexOutOfBoundsException "java.lang" "" [IndexOutOfBoundsException];
+    NullPointerException "java.lang" "" [RuntimeException];
+    UnsupportedOperationException "java.lang" "" [RuntimeException];
+    ConcurrentModificationException "java.util" "" [RuntimeException];
+    NoSuchElementException "java.util" "" [RuntimeException];
+    DateTimeException "java.time" "" [RuntimeException];
+    DateTimeParseException "java.time.format" "" [DateTimeException];
 
     Collection "java.util" "E" [Iterable];
     List "java.util" "E" [Collection];
@@ -114,6 +157,27 @@ impl Class {
     /// Whether it is `ancestor` or one of its subtypes.
     pub(crate) fn extends(self, ancestor: Self) -> bool {
         self == ancestor || ancestor == Self::Object || self.parents().iter().any(|parent| parent.extends(ancestor))
+    }
+
+    /// Whether its objects are [`Temporal`](super::Temporal).
+    pub(crate) fn is_temporal(self) -> bool {
+        matches!(
+            self,
+            Self::LocalTime | Self::Instant | Self::ZonedDateTime | Self::OffsetDateTime | Self::Date | Self::Calendar
+        )
+    }
+
+    /// Whether its objects hold one value that may be replaced.
+    pub(crate) fn is_atomic(self) -> bool {
+        self.package() == "java.util.concurrent.atomic"
+    }
+
+    /// Whether two of its objects are equal if their parts are.
+    pub(crate) fn equals_by_parts(self) -> bool {
+        matches!(self, Self::Period | Self::Duration | Self::MathContext | Self::BigInteger | Self::UUID)
+            || self.is_temporal()
+            || self.extends(Self::Optional)
+            || self.extends(Self::ZoneId)
     }
 
     /// Whether a lambda can stand for it.

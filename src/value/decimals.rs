@@ -8,7 +8,7 @@ use num_bigint::{BigInt, Sign};
 use num_integer::Integer;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use super::{Digits, Fault, Heap, Limit, Object, Value};
+use super::{Class, Digits, Fault, Heap, Limit, Object, Value};
 
 /// The most digits, and the largest scale, that a result may have. It bounds the time of every operation.
 pub(crate) const MOST_DIGITS: u64 = 100_000;
@@ -56,9 +56,20 @@ pub(crate) fn decimal(heap: &mut Heap, number: BigDecimal) -> Value {
     heap.allocate(Object::Decimal(number))
 }
 
+/// Puts a `BigInteger` on the heap. It holds a decimal of scale 0.
+pub(crate) fn big_integer(heap: &mut Heap, number: BigInt) -> Value {
+    let number = decimal(heap, number.into());
+    heap.allocate(Object::Composite(Class::BigInteger, vec![number]))
+}
+
+/// The number in a `BigDecimal` or a `BigInteger`.
 #[inline]
 pub(crate) fn as_decimal(heap: &Heap, value: Value) -> Option<&BigDecimal> {
-    if let Some(Object::Decimal(number)) = heap.as_object(value) { Some(number) } else { None }
+    let object = match heap.as_object(value)? {
+        Object::Composite(Class::BigInteger, parts) => heap.as_object(*parts.first()?)?,
+        object => object,
+    };
+    if let Object::Decimal(number) = object { Some(number) } else { None }
 }
 
 #[cold]
@@ -104,7 +115,7 @@ pub(crate) fn multiply(a: &BigDecimal, b: &BigDecimal) -> Result<BigDecimal, Fau
 
 fn rounded_quotient(a: &BigInt, b: &BigInt, rounding: Rounding) -> Result<BigInt, Fault> {
     if b.is_zero() {
-        return Err(Fault::new("division by zero"));
+        return Err(Fault::division_by_zero());
     }
     let (quotient, rest) = a.div_rem(b);
     if rest.is_zero() {
@@ -120,7 +131,9 @@ fn rounded_quotient(a: &BigInt, b: &BigInt, rounding: Rounding) -> Result<BigInt
         Rounding::HalfUp => half().is_ge(),
         Rounding::HalfDown => half().is_gt(),
         Rounding::HalfEven => half().then(if quotient.is_odd() { Ordering::Greater } else { Ordering::Less }).is_gt(),
-        Rounding::Unnecessary => return Err(Fault::new("the result needs rounding: give a RoundingMode")),
+        Rounding::Unnecessary => {
+            return Err(Fault::of(Class::ArithmeticException, "the result needs rounding: give a RoundingMode"));
+        }
     };
     Ok(quotient + i32::from(away) * if positive { 1 } else { -1 })
 }
@@ -172,7 +185,10 @@ pub(crate) fn divide(a: &BigDecimal, b: &BigDecimal, precision: Precision) -> Re
         return match divide_to_scale(a, b, scale, Rounding::Unnecessary) {
             Ok(quotient) => Ok(trimmed(quotient, preferred)),
             Err(fault) if b.is_zero() || fault.reached().is_some() => Err(fault),
-            Err(_) => Err(Fault::new("the quotient has no exact decimal form: give a scale and a RoundingMode")),
+            Err(_) => Err(Fault::of(
+                Class::ArithmeticException,
+                "the quotient has no exact decimal form: give a scale and a RoundingMode",
+            )),
         };
     }
     let mantissa = |n: &BigDecimal| BigDecimal::new(n.as_bigint_and_scale().0.abs(), n.digits() as i64);

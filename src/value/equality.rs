@@ -56,12 +56,7 @@ pub(super) fn structure(heap: &Heap, value: Value) -> Structure {
         }
         Some(Object::Entries(_, entries)) => set(&mut entries.iter().copied()),
         Some(Object::Entry { key, value, .. }) => ordered(Class::Entry, [*key, *value][..].into()),
-        Some(Object::Composite(class, parts))
-            if class.extends(Class::Optional)
-                || matches!(class, Class::Period | Class::Duration | Class::MathContext) =>
-        {
-            ordered(*class, parts[..].into())
-        }
+        Some(Object::Composite(class, parts)) if class.equals_by_parts() => ordered(*class, parts[..].into()),
         _ => Structure::Opaque,
     }
 }

@@ -1,8 +1,10 @@
 //! Copies a value out of its heap.
 
+use num_traits::ToPrimitive;
+
 use super::{
-    DEEPEST, Data, Date, DateTime, Decimal, Fault, Heap, Record, RecordId, Value, as_decimal, calendar, elements,
-    entries, to_text,
+    Class, DEEPEST, Data, Date, DateTime, Decimal, Fault, Heap, Object, Record, RecordId, Value, as_decimal, calendar,
+    elements, entries, to_text,
 };
 
 /// The value as owned data. Fails if it holds itself, or if its copy would pass the heap's limit.
@@ -58,7 +60,13 @@ impl Exporter<'_> {
     fn object(&mut self, value: Value, depth: usize) -> Result<Data, Fault> {
         let heap = self.heap;
         if let Some(number) = as_decimal(heap, value) {
-            return Ok(Data::Decimal(Decimal(number.clone())));
+            let whole = heap.parts(value, Class::BigInteger).and_then(|_| number.to_i64());
+            return Ok(whole.map_or_else(|| Data::Decimal(Decimal(number.clone())), Data::Integer));
+        }
+        if let Some(Object::Composite(class, held)) = heap.as_object(value)
+            && class.is_atomic()
+        {
+            return self.value(held[0], depth);
         }
         if let Some(items) = elements(heap, value) {
             return items.into_iter().map(|item| self.value(item, depth)).collect::<Result<_, _>>().map(Data::List);

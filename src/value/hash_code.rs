@@ -6,7 +6,7 @@ use bigdecimal::BigDecimal;
 use num_bigint::Sign;
 
 use super::equality::{Kind, Structure, structure};
-use super::{Class, DEEPEST, Fault, Heap, Limit, Value, as_decimal, calendar};
+use super::{Class, DEEPEST, Fault, Heap, Limit, Temporal, Value, as_decimal, calendar};
 
 /// What Java's `hashCode` gives, and 0 for null.
 pub(crate) fn hash_code(heap: &Heap, value: Value) -> Result<i32, Fault> {
@@ -34,7 +34,13 @@ fn code(heap: &Heap, value: Value, depth: usize, steps: &mut usize) -> Result<i3
         }
         Value::Enum(_, place) => place as i32,
         Value::Record(_) | Value::Object(_) => match as_decimal(heap, value) {
-            Some(number) => decimal(number),
+            Some(number) if heap.parts(value, Class::BigInteger).is_some() => unscaled(number),
+            Some(number) => step(unscaled(number), number.fractional_digit_count() as i32),
+            None if let Some(Temporal { class, utc: Value::DateTime(seconds, nanos), .. }) =
+                Temporal::of(heap, value) =>
+            {
+                temporal(class, seconds, nanos)
+            }
             None if depth == DEEPEST => return Err(Fault::too_deep()),
             None => of_parts(structure(heap, value), &mut |part| code(heap, part, depth + 1, steps))?,
         },
@@ -68,8 +74,17 @@ fn date(days: i32) -> i32 {
     (year & !0x7FF) ^ ((year << 11) + (i32::from(date.month()) << 6) + i32::from(date.day()))
 }
 
-fn decimal(number: &BigDecimal) -> i32 {
-    let (unscaled, scale) = number.as_bigint_and_scale();
+/// Java's own for a `Date`, a `LocalTime` and an `Instant`.
+fn temporal(class: Class, seconds: i64, nanos: u32) -> i32 {
+    match class {
+        Class::Date => fold(seconds * 1000 + i64::from(nanos / 1_000_000)),
+        Class::LocalTime => fold(seconds.wrapping_mul(1_000_000_000) + i64::from(nanos)),
+        _ => fold(seconds).wrapping_add((nanos as i32).wrapping_mul(51)),
+    }
+}
+
+fn unscaled(number: &BigDecimal) -> i32 {
+    let (unscaled, _) = number.as_bigint_and_scale();
     let magnitude = unscaled.iter_u32_digits().rev().fold(0, |sum, word| step(sum, word as i32));
-    step(if unscaled.sign() == Sign::Minus { magnitude.wrapping_neg() } else { magnitude }, scale as i32)
+    if unscaled.sign() == Sign::Minus { magnitude.wrapping_neg() } else { magnitude }
 }

@@ -7,7 +7,7 @@ use num_traits::ToPrimitive;
 
 use super::{
     Access, Class, DEEPEST, Data, Date, DateTime, Decimal, Fault, FieldId, Heap, Object, Primitive, Record, RecordId,
-    Schema, Store, Table, Type, TypeId, Value, decimal, decimals, hint, is_instance, order,
+    Schema, Store, Table, Temporal, Type, TypeId, Value, big_integer, decimal, decimals, hint, is_instance, order,
 };
 
 /// What importing needs of a session.
@@ -198,8 +198,34 @@ fn scalar(heap: &mut Heap, data: &Data, ty: &Type) -> Option<Value> {
         (Data::Text(text), Type::Enum(id)) => {
             Value::Enum(*id, heap.schema()[*id].constants().iter().position(|name| name == text)? as u32)
         }
+        (_, Type::Library(class, _)) if let Some(object) = library_object(heap, data, *class) => object,
         _ => return untyped(heap, data).filter(|&value| is_instance(heap, value, ty)),
     })
+}
+
+/// An object of a class that a number or a text can spell.
+fn library_object(heap: &mut Heap, data: &Data, class: Class) -> Option<Value> {
+    let part = match (class, data) {
+        (Class::BigInteger, _) => {
+            let number = if let Data::Text(text) = data { text.parse::<Decimal>().ok()?.0 } else { exact(data)? };
+            return number.is_integer().then(|| big_integer(heap, number.with_scale(0).into_bigint_and_scale().0));
+        }
+        (_, Data::Text(_) | Data::Date(_) | Data::DateTime(_)) if class.is_temporal() => {
+            let text = if let Data::Text(text) = data { text } else { &data.to_string() };
+            return Temporal::parse(class, text.trim_matches('"')).map(|time| heap.allocate(time.object()));
+        }
+        (Class::UUID, Data::Text(text)) if is_uuid(text) => heap.string(&text.to_ascii_lowercase()),
+        (Class::AtomicBoolean, _) => to_primitive(data, Primitive::Boolean)?,
+        (Class::AtomicInteger, _) => to_primitive(data, Primitive::Int)?,
+        (Class::AtomicLong, _) => to_primitive(data, Primitive::Long)?,
+        (Class::AtomicReference, _) => untyped(heap, data)?,
+        _ => return None,
+    };
+    Some(heap.allocate(Object::Composite(class, vec![part])))
+}
+
+fn is_uuid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && text.chars().all(|c| c == '-' || c.is_ascii_hexdigit())
 }
 
 /// The value that the data is by itself, as in a raw `List`.
@@ -230,6 +256,8 @@ fn mismatch(schema: &Schema, data: &Data, ty: &Type) -> String {
         (Data::Text(_), Type::Decimal) => "; write it like 19.90".into(),
         (_, Type::Date) => "; write it like \"2026-03-01\"".into(),
         (_, Type::DateTime) => "; write it like \"2026-03-01T08:30:00\", with no zone".into(),
+        (_, Type::Library(Class::LocalTime, _)) => "; write it like \"08:30\"".into(),
+        (_, Type::Library(class, _)) if class.is_temporal() => "; write it like \"2026-03-01T08:30:00Z\"".into(),
         (Data::Null, Type::Primitive(primitive)) => {
             format!("; declare it as {} to allow null", primitive.box_name())
         }

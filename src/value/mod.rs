@@ -22,6 +22,7 @@ mod schema;
 mod sketch;
 mod strings;
 mod table;
+mod temporal;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -31,7 +32,7 @@ pub(crate) use arithmetic::{arithmetic, convert, negate};
 pub(crate) use class::Class;
 pub(crate) use collection::{elements, entries, new_list, new_set, size};
 pub use data::{Data, Date, DateTime, Decimal, Record, SpellingError};
-pub(crate) use decimals::{as_decimal, decimal};
+pub(crate) use decimals::{as_decimal, big_integer, decimal};
 pub(crate) use equality::{equals, hash};
 pub(crate) use export::export;
 pub(crate) use fault::Fault;
@@ -41,13 +42,14 @@ pub(crate) use hash_code::hash_code;
 pub(crate) use heap::{FactKey, Heap, ObjectId, RecordId};
 pub(crate) use import::{Maker, import, import_record, import_scalar, list_of, map_of};
 pub(crate) use object::{Access, Object, Part};
-pub(crate) use ordering::{compare, loose_hash, order};
+pub(crate) use ordering::{compare, loose_hash, order, stand_in};
 pub(crate) use schema::{Declaration, Field, FieldId, LIBRARY_ENUMS, Schema, Shape, TypeId, hint};
 pub(crate) use sketch::{sketch, sketch_fact};
 pub(crate) use strings::{Literals, StrId};
 pub(crate) use table::{End, Sorted, Store, Table};
+pub(crate) use temporal::{Temporal, Zone};
 pub(crate) use text::{to_text, write_text};
-pub(crate) use types::{Primitive, Type, class_name, is_instance};
+pub(crate) use types::{Primitive, Type, class_name, is_instance, runtime_type};
 
 /// A value inside the engine. The derived `==` is Java's identity, with equal strings always identical.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -28,7 +28,7 @@ pub(crate) enum Object {
         value: Value,
         map: Value,
     },
-    /// An `Optional`, `Period`, `Duration`, `MathContext`, stream, comparator, collector or iterator, as its parts.
+    /// An object of any other class, such as an `Optional`, a stream or an exception, as its parts.
     Composite(Class, Vec<Value>),
     /// A function of the rule base, by its index, with the values that it captured.
     Lambda(u32, Vec<Value>),
@@ -120,6 +120,15 @@ impl Heap {
     #[inline]
     pub(crate) fn as_object_mut(&mut self, value: Value) -> Option<&mut Object> {
         if let Value::Object(id) = value { Some(self.object_mut(id)) } else { None }
+    }
+
+    /// The parts of a [`Object::Composite`] of the class, or of one that extends it.
+    #[inline]
+    pub(crate) fn parts(&self, value: Value, class: Class) -> Option<&[Value]> {
+        match self.as_object(value)? {
+            Object::Composite(own, parts) if own.extends(class) => Some(parts),
+            _ => None,
+        }
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::equality::mix;
-use super::{Comparison, Heap, Value, as_decimal, decimals, equals, hash};
+use super::{Class, Comparison, Heap, Temporal, Value, as_decimal, decimals, equals, hash};
 
 /// Compares as a constraint does. Null equals only null, NaN nothing, and neither has an order.
 #[inline]
@@ -37,7 +37,22 @@ pub(crate) fn order(heap: &Heap, left: Value, right: Value) -> Option<Ordering> 
         (Value::Bool(a), Value::Bool(b)) => Some(a.cmp(&b)),
         (Value::DateTime(a, x), Value::DateTime(b, y)) => Some((a, x).cmp(&(b, y))),
         (Value::Enum(a, x), Value::Enum(b, y)) => (a == b).then(|| x.cmp(&y)),
+        (Value::Object(_), Value::Object(_))
+            if let (Some((class, a)), Some((other, b))) = (stand_in(heap, left), stand_in(heap, right)) =>
+        {
+            order(heap, a, b).filter(|_| class == other)
+        }
         _ => order_numbers(heap, left, right),
+    }
+}
+
+/// For a time or a duration that is an object: its class, and a plain value that has its place in their order.
+pub(crate) fn stand_in(heap: &Heap, value: Value) -> Option<(Class, Value)> {
+    match heap.parts(value, Class::Duration) {
+        Some(&[Value::Long(seconds), Value::Int(nanos)]) => {
+            Some((Class::Duration, Value::DateTime(seconds, nanos as u32)))
+        }
+        _ => Temporal::of(heap, value).map(|time| (time.class, time.utc)),
     }
 }
 

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::{
-    Class, DEEPEST, Digits, Fault, Heap, Object, RecordId, TypeId, Value, calendar, class_name, decimals, elements,
-    entries,
+    Class, DEEPEST, Digits, Fault, Heap, Object, RecordId, Temporal, TypeId, Value, Zone, calendar, class_name,
+    decimals, elements, entries,
 };
 
 /// Appends what `String.valueOf` gives. Fails on a cycle, or if the text outgrows the heap's limit.
@@ -74,6 +74,8 @@ impl Writer<'_> {
             Object::Decimal(number) => decimals::write(number, self.out),
             Object::Builder(text) => self.out.push_str(text),
             Object::Entry { key, value, .. } => self.entry((*key, *value), depth)?,
+            _ if let Some(time) = Temporal::of(self.heap, this) => time.write(self.out),
+            _ if let Some(zone) = Zone::of(self.heap, this) => _ = write!(self.out, "{zone}"),
             Object::Composite(class, parts) => self.composite(*class, parts, depth)?,
             _ => match (elements(self.heap, this), entries(self.heap, this)) {
                 (Some(items), _) => self.list("[", items, "]", |this, item| this.value(item, depth))?,
@@ -102,6 +104,15 @@ impl Writer<'_> {
                 self.plain(digits);
                 self.out.push_str(" roundingMode=");
                 self.plain(rounding);
+            }
+            (Class::BigInteger | Class::UUID | Class::Pattern, &[only]) => self.value(only, depth)?,
+            (_, &[held]) if class.is_atomic() => self.value(held, depth)?,
+            (_, &[message, _]) if class.extends(Class::Throwable) => {
+                self.out.extend([class.package(), ".", class.name()]);
+                if message != Value::Null {
+                    self.out.push_str(": ");
+                    self.value(message, depth)?;
+                }
             }
             (_, []) if class.extends(Class::Optional) => self.out.extend([class.name(), ".empty"]),
             _ if class.extends(Class::Optional) => {

@@ -60,6 +60,7 @@ impl Type {
     pub(crate) const INT: Self = Self::Primitive(Primitive::Int);
     pub(crate) const LONG: Self = Self::Primitive(Primitive::Long);
     pub(crate) const DOUBLE: Self = Self::Primitive(Primitive::Double);
+    pub(crate) const BIG_INTEGER: Self = Self::Library(Class::BigInteger, None);
     pub(crate) const OBJECT: Self = Self::Library(Class::Object, None);
 
     /// The primitive type that this is or boxes.
@@ -149,7 +150,7 @@ impl Type {
 }
 
 /// The class of a value at run time, which has no type arguments.
-fn runtime_type(heap: &Heap, value: Value) -> Type {
+pub(crate) fn runtime_type(heap: &Heap, value: Value) -> Type {
     match value {
         Value::Null => Type::Null,
         Value::Bool(_) => Type::Boxed(Primitive::Boolean),

@@ -30,8 +30,8 @@ struct Function<'s> {
     kind: AggregateKind,
     input: Expr,
     returns: Type,
-    /// What makes the result from the collected inputs, if the network does not.
-    statistic: Option<Overload>,
+    /// What makes the result from the network's, if that is not it.
+    finish: Option<Overload>,
 }
 
 impl<'s> Checker<'s> {
@@ -52,8 +52,8 @@ impl<'s> Checker<'s> {
         });
         source.extend(self.body.guards.drain(..).map(Condition::Eval));
         let (mut aggregates, mut results, mut tests) = (Vec::new(), Vec::new(), Vec::new());
-        let mut statistics = Vec::new();
-        for Function { binding, kind, input, returns, statistic } in functions {
+        let mut finished = Vec::new();
+        for Function { binding, kind, input, returns, finish } in functions {
             let earlier = binding.filter(|found| found.unifies).and_then(|found| self.body.scope.get(found.name.text));
             let result = match binding {
                 Some(binding) if earlier.is_none() => self.bind(binding.name, returns),
@@ -65,17 +65,18 @@ impl<'s> Checker<'s> {
                 }),
             );
             results.push(self.read(result, span));
-            let Some(statistic) = statistic else {
+            let Some(finish) = finish else {
                 aggregates.push(Aggregate { kind, input, result });
                 continue;
             };
-            let inputs = self.temporary(collection_type(kind), span);
-            aggregates.push(Aggregate { kind, input, result: inputs });
-            let value = self.apply(&statistic, None, vec![self.read(inputs, span)], span);
-            statistics.push(self.made_up_pattern(result, PatternSource::Whole(value), Vec::new(), span));
+            let total =
+                self.temporary(if kind == AggregateKind::Sum { Type::Decimal } else { collection_type(kind) }, span);
+            aggregates.push(Aggregate { kind, input, result: total });
+            let value = self.apply(&finish, None, vec![self.read(total, span)], span);
+            finished.push(self.made_up_pattern(result, PatternSource::Whole(value), Vec::new(), span));
         }
         out.push(Condition::Accumulate { source: Box::new(joined(source)), aggregates, span });
-        out.append(&mut statistics);
+        out.append(&mut finished);
         tests.extend(syntax.constraints.iter().map(|constraint| self.test(constraint)));
         out.extend(tests.into_iter().map(Condition::Eval));
         results
@@ -184,7 +185,11 @@ impl<'s> Checker<'s> {
         {
             let number = self.aggregate_input(AggregateKind::Average, input);
             let (input, returns) = (self.convert(number, Type::DOUBLE.boxed()), Type::DOUBLE.boxed());
-            return Function { binding, kind, input, returns, statistic: Some(statistic) };
+            return Function { binding, kind, input, returns, finish: Some(statistic) };
+        }
+        if kind == AggregateKind::Sum && input.ty == Type::BIG_INTEGER {
+            let (input, finish) = (self.as_decimal(input), Some(library::to_big_integer()));
+            return Function { binding, kind, input, returns: Type::BIG_INTEGER, finish };
         }
         let input = self.aggregate_input(kind, input);
         let returns = match kind {
@@ -193,7 +198,7 @@ impl<'s> Checker<'s> {
             AggregateKind::CollectList | AggregateKind::CollectSet => collection_type(kind),
             _ => input.ty.boxed(),
         };
-        Function { binding, kind, input, returns, statistic: None }
+        Function { binding, kind, input, returns, finish: None }
     }
 
     fn aggregate_call(&mut self, call: &ast::Expr<'s>) -> (AggregateKind, Expr) {
@@ -202,7 +207,10 @@ impl<'s> Checker<'s> {
         let Some(ast::Member { target: None, name, arguments: Some(arguments), .. }) = member else {
             return failed(self.error("syntax", call.span, "expected a function", "write one such as `$t : sum($x)`"));
         };
-        let Some(&(_, kind)) = FUNCTIONS.iter().find(|(known, _)| *known == name.text) else {
+        // Drools has such names as `sumBD` for the functions on one type.
+        let is_named =
+            |known: &str| matches!(name.text.strip_prefix(known), Some("" | "I" | "L" | "D" | "N" | "BD" | "BI"));
+        let Some(&(_, kind)) = FUNCTIONS.iter().find(|(known, _)| is_named(known)) else {
             return failed(self.unknown_aggregate(*name));
         };
         match &arguments[..] {
@@ -230,6 +238,10 @@ impl<'s> Checker<'s> {
             (AggregateKind::Min | AggregateKind::Max, _) if self.is_ordered(&input.ty) => return input,
             (AggregateKind::Sum, Some(ty @ Type::Primitive(Primitive::Int | Primitive::Long))) => ty,
             (_, Some(_)) => Type::DOUBLE,
+            _ if input.ty == Type::BIG_INTEGER => {
+                let decimal = self.as_decimal(input);
+                return self.convert(decimal, Type::DOUBLE.boxed());
+            }
             _ if self.fits(&Type::Library(Class::Number, None), &input.ty) => Type::DOUBLE,
             _ => {
                 let message = format!("this function cannot take `{}`", self.show(&input.ty));

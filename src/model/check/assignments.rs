@@ -82,9 +82,13 @@ impl<'s> Checker<'s> {
 
     /// Applies the operator, and narrows a number back to the type that it came from.
     fn combined(&mut self, current: Expr, operator: Operator, operand: Expr, span: Span) -> Expr {
-        let ty = current.ty.clone();
+        let (ty, is_untyped) = (current.ty.clone(), self.is_untyped(&current));
         let result = self.arithmetic(operator, current, operand, span);
-        if ty.primitive().is_some() && result.ty != Type::String { self.convert(result, ty) } else { result }
+        if ty.primitive().is_some() && result.ty != Type::String && !is_untyped {
+            self.convert(result, ty)
+        } else {
+            result
+        }
     }
 
     /// Writes the value to where `place` reads from.
@@ -94,6 +98,11 @@ impl<'s> Checker<'s> {
         }
         if let Some(call) = self.class_store(&place, &value, span) {
             return call;
+        }
+        if let ExprKind::Var(variable) = place.kind
+            && self.widens(variable, &value)
+        {
+            return invalid(span);
         }
         let (value, ty) = (self.coerce(value, &place.ty), place.ty.clone());
         self.note_write(&place);

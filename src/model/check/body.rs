@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::Checker;
 use super::comparisons::Subject;
+use super::mvel::Untyped;
 use super::named_actions::Exits;
 use super::statements::Flow;
 use crate::diag::Span;
@@ -37,6 +38,7 @@ pub(super) struct Body<'s> {
     pub(super) dialect: Dialect,
     /// The dialect of the rule's actions, which the inline code among its conditions shares.
     pub(super) action_dialect: Dialect,
+    pub(super) untyped: Untyped,
     pub(super) exits: Exits<'s>,
     pub(super) variables: Vec<Variable>,
     pub(super) scope: Scope<'s>,

@@ -20,6 +20,7 @@ impl<'s> Checker<'s> {
     pub(super) fn relation(&mut self, left: Expr, first_guard: usize, link: &ast::Link<'s>, span: Span) -> Expr {
         let subject = self.subject(&left, first_guard);
         let test = match link.operator {
+            Infix::Compare(comparison) if let Some(test) = self.emptiness(comparison, &left, &link.operand) => test,
             Infix::Compare(comparison) => {
                 let right = self.value(&link.operand);
                 self.compare(comparison, left, right, span)
@@ -85,8 +86,14 @@ impl<'s> Checker<'s> {
         {
             return inferred;
         }
-        if !self.in_java() && left.ty != right.ty {
+        if let Some(numbers) = self.against_quoted_time(&left, &right) {
+            (left, right) = numbers;
+        } else if !self.in_java() && left.ty != right.ty {
             right = self.coerce_literal(right, &left.ty);
+            // As in Drools, text is compared with a number as that is spelt.
+            if left.ty == Type::String && is_numeric(&right.ty) && !right.ty.is_nullable() {
+                right = Expr::new(ExprKind::Concat(vec![right]), Type::String, span);
+            }
         }
         if left.ty == Type::Error || right.ty == Type::Error {
             return invalid(span);
@@ -156,6 +163,7 @@ impl<'s> Checker<'s> {
                 return self.instance_of(left, ty, span);
             }
             (Word::In | Word::InstanceOf, _) => return invalid(span),
+            (Word::Temporal, _) if let Some(test) = self.temporal_test(&left, link, span) => return test,
             (Word::Temporal | Word::Unknown, _) => return self.unknown_operator(word, link.operator_span),
             (Word::Contains, _) => WordOperator::Contains,
             (Word::MemberOf, _) => WordOperator::MemberOf,

@@ -57,6 +57,11 @@ impl Checker<'_> {
         let is_number = |ty: &Type| is_numeric(ty) || *ty == NUMBER;
         if self.fits(&value.ty, to) || (is_number(&value.ty) && is_number(to)) {
             self.convert(value, to.clone())
+        } else if is_number(&value.ty) && *to == Type::BIG_INTEGER {
+            self.big_integer(value)
+        } else if value.ty == Type::BIG_INTEGER && is_number(to) {
+            let decimal = self.as_decimal(value);
+            self.convert(decimal, to.clone())
         } else if value.ty == Type::OBJECT && is_numeric(to) {
             let number = self.as_number(value);
             self.convert(number, to.clone())
@@ -64,7 +69,7 @@ impl Checker<'_> {
             let span = value.span;
             self.cast(value, to.clone(), span)
         } else {
-            self.mismatch(&value, to)
+            self.respelt(&value, to).unwrap_or_else(|| self.mismatch(&value, to))
         }
     }
 
@@ -123,10 +128,13 @@ impl Checker<'_> {
                 let units: Vec<_> = text.encode_utf16().collect();
                 (<[_; 1]>::try_from(units).ok().map(|[unit]| Literal::Char(unit)), "one character")
             }
-            (Type::Decimal, _) => (quoted_number(&format!("{text}B")), "a number"),
+            (Type::Decimal | Type::Library(Class::BigInteger, _), _) => {
+                (quoted_number(&format!("{text}B")), "a number")
+            }
             (_, Some(_)) => (quoted_number(text), "a number"),
             (Type::Date, _) => (date(text).map(|date| Literal::Date(Date(date))), "a date such as \"2026-03-01\""),
             (Type::DateTime, _) => (date_time(text).map(Literal::DateTime), "a time such as \"2026-03-01T08:30:00\""),
+            (&Type::Library(class, _), _) if class.is_temporal() => return self.time_literal(class, text, span),
             (&Type::Enum(id), _) => {
                 let constant = self.enum_literal(id, text, span);
                 return constant.unwrap_or_else(|| self.unknown_static(to, text, span));

@@ -5,9 +5,10 @@ use super::body::Owner;
 use super::calls::operands;
 use super::names::Meaning;
 use crate::diag::Span;
+use crate::library::Callee;
 use crate::model::{Effect, Expr, ExprKind, Literal};
 use crate::syntax::ast;
-use crate::value::Type;
+use crate::value::{Class, Type};
 
 /// An object of Drools' own API. None exists at run time, so each can only be on the way to a request.
 pub(super) enum Engine {
@@ -71,18 +72,26 @@ impl<'s> Checker<'s> {
         };
         let text = |text: &str| Expr::literal(Literal::String(text.into()), span);
         Meaning::Value(match (engine, property.as_str(), arguments) {
-            (Engine::Helper, "kieruntime" | "knowledgeruntime" | "workingmemory" | "agenda" | "match", []) => {
+            (
+                Engine::Helper,
+                "kieruntime" | "knowledgeruntime" | "workingmemory" | "agenda" | "match" | "sessionclock",
+                [],
+            ) => {
                 return Meaning::Engine(Engine::Helper);
             }
             (Engine::Helper, "rule", []) => return Meaning::Engine(Engine::Rule),
-            (Engine::Helper, "agendagroup", [group]) => {
+            (Engine::Helper, "agendagroup" | "ruleflowgroup", [group]) => {
                 return Meaning::Engine(Engine::Group(self.expr_as(group, &Type::String).into()));
+            }
+            (Engine::Helper, "currenttime", []) => {
+                let clock = Callee::Static(&Type::Library(Class::System, None), "currentTimeMillis");
+                self.library_call(clock, None, Vec::new(), None, span)
             }
             (Engine::Rule, "name", []) => text(&rule.plain()),
             (Engine::Rule, "packagename", []) => text(&self.package().name),
             (Engine::Helper, "halt", []) => self.agenda_request(Effect::Halt, Vec::new(), span),
             (Engine::Group(group), "setfocus", []) => self.agenda_request(Effect::SetFocus, vec![*group], span),
-            (Engine::Helper, "setfocus", [group]) => {
+            (Engine::Helper, "setfocus" | "activateruleflowgroup", [group]) => {
                 let group = self.expr_as(group, &Type::String);
                 self.agenda_request(Effect::SetFocus, vec![group], span)
             }

@@ -18,11 +18,11 @@ impl<'s> Checker<'s> {
             Syntax::Bool(value) => Expr::literal(Literal::Bool(*value), span),
             Syntax::Number(spelling) => self.number(spelling, false, span),
             Syntax::Text(quoted) => self.quoted(quoted, span),
-            Syntax::Name(_) | Syntax::Member(_) => self.named_value(expr, expected),
+            Syntax::Name(_) | Syntax::Member(_) => self.null_safe_path(|this| this.named_value(expr, expected)),
             Syntax::Elided => self.elided(span),
             Syntax::Bound(binding, value) => self.bound_value(*binding, value),
             Syntax::Index(target, key) => self.index(target, key, span),
-            Syntax::InlineCast(target, name) => self.inline_cast(target, *name, span),
+            Syntax::InlineCast(target, name) => self.null_safe_path(|this| this.inline_cast(target, *name, span)),
             Syntax::Grouped(target, tests) => self.grouped(target, tests, span),
             Syntax::Prefix(operator, operand) => self.prefix(*operator, operand, span),
             Syntax::Postfix(operator, place) => self.postfix(*operator, place, span),
@@ -46,6 +46,7 @@ impl<'s> Checker<'s> {
             Syntax::NewArray(ty, lengths) => self.new_array(ty, lengths, span),
             Syntax::Array(ty, elements) => self.array(ty.as_deref(), elements, expected, span),
             Syntax::List(elements) => self.list(elements, expected, span),
+            Syntax::With(subject, changes) => self.with(subject, changes, span),
             Syntax::Map(entries) => self.map(entries, span),
             Syntax::Lambda(..) | Syntax::Reference(..) => self.lambda(expr, expected).0,
             Syntax::Opaque(what) => {
@@ -115,6 +116,12 @@ impl<'s> Checker<'s> {
 
     pub(super) fn number(&mut self, spelling: &str, negative: bool, span: Span) -> Expr {
         match literal::number(spelling, negative) {
+            _ if let Some(digits) =
+                spelling.strip_suffix('I').filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit())) =>
+            {
+                let number = self.number(&format!("{digits}B"), negative, span);
+                self.big_integer(number)
+            }
             Ok(number) => Expr::literal(number_literal(number), span),
             Err(NumberError::NeedsLong(value)) if !self.in_java() => Expr::literal(Literal::Long(value), span),
             Err(NumberError::NeedsLong(_)) => {
@@ -182,22 +189,17 @@ impl<'s> Checker<'s> {
     }
 
     /// `a#B` holds only if `a` is a `B`.
-    fn inline_cast(&mut self, target: &ast::Expr<'s>, name: ast::Name<'s>, span: Span) -> Expr {
+    pub(super) fn inline_cast(&mut self, target: &ast::Expr<'s>, name: ast::Name<'s>, span: Span) -> Expr {
         let (target, ty) = (self.value(target), self.named_type(name).boxed());
-        let tested = self.repeat(&target);
-        let guard = self.instance_of(tested, ty.clone(), span);
-        if guard.ty == Type::Error {
-            return guard;
-        }
-        self.guard(guard);
+        let target = self.guarded_target(target, |this, tested| this.instance_of(tested, ty.clone(), span));
         self.cast(target, ty, span)
     }
 
     pub(super) fn guard(&mut self, guard: Expr) {
-        if self.in_condition() {
+        if !self.in_java() {
             self.body.guards.push(guard);
         } else {
-            self.unsupported(guard.span, "`!.` or `#` outside a constraint", "test the value first");
+            self.unsupported(guard.span, "`!.` or `#` in Java", "test the value first, or add `dialect \"mvel\"`");
         }
     }
 

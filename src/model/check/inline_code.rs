@@ -47,7 +47,10 @@ impl<'s> Checker<'s> {
             .iter()
             .map(|&(name, variable)| (name, self.temporary(self.read(variable, span).ty, span)))
             .collect();
-        let Some(code) = self.as_function(|this| this.code(syntax, &copies, span)) else { return invalid(span) };
+        let Some(code) = self.as_function(|this| this.until_types_settle(|this| this.code(syntax, &copies, span)))
+        else {
+            return invalid(span);
+        };
         let read = variables_read(code.action.iter().chain(code.reverse.iter().flatten()));
         let pairs = bindings.iter().zip(&copies).map(|(binding, copy)| (binding.1, copy.1));
         let (inputs, copies): (Vec<_>, Vec<_>) = pairs.filter(|(_, copy)| read.contains(copy)).unzip();

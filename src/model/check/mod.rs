@@ -7,6 +7,7 @@
 mod accumulate;
 mod assignments;
 mod attributes;
+mod big_integers;
 mod body;
 mod bound_code;
 mod bound_types;
@@ -28,10 +29,12 @@ mod conversions;
 mod declarations;
 mod definitions;
 mod engine;
+mod exceptions;
 mod expressions;
 mod infer;
 mod inline_code;
 mod lambdas;
+mod mvel;
 mod named_actions;
 mod names;
 mod operators;
@@ -40,6 +43,7 @@ mod rules;
 mod statements;
 #[cfg(test)]
 mod tests;
+mod times;
 mod type_names;
 mod unknown;
 

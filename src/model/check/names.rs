@@ -46,6 +46,7 @@ impl<'s> Checker<'s> {
                     self.member(target, member, expected, span)
                 }
             },
+            ast::ExprKind::InlineCast(target, name) => Meaning::Value(self.inline_cast(target, *name, span)),
             _ => Meaning::Value(self.value(expr)),
         }
     }
@@ -80,6 +81,7 @@ impl<'s> Checker<'s> {
         }
         match (text, self.find_type(text)) {
             (_, Some(ty)) => Meaning::Type(ty),
+            ("nil", _) if !self.in_java() => Meaning::Value(Expr::literal(Literal::Null, span)),
             ("drools" | "kcontext", _) => Meaning::Engine(Engine::Helper),
             _ => Meaning::Unknown(name, text.into()),
         }
@@ -179,13 +181,20 @@ impl<'s> Checker<'s> {
         })
     }
 
-    fn instance_member(&mut self, target: Expr, member: &ast::Member<'s>, expected: Option<&Type>, span: Span) -> Expr {
+    fn instance_member(
+        &mut self,
+        mut target: Expr,
+        member: &ast::Member<'s>,
+        expected: Option<&Type>,
+        span: Span,
+    ) -> Expr {
         let name = member.name;
         if member.null_safe && target.ty.is_nullable() {
-            let (tested, null) = (self.repeat(&target), Expr::literal(Literal::Null, span));
-            let guard = self.compare(Comparison::Ne, tested, null, target.span);
-            self.guard(guard);
+            let null = Expr::literal(Literal::Null, target.span);
+            target = self
+                .guarded_target(target, |this, tested| this.compare(Comparison::Ne, tested, null.clone(), null.span));
         }
+        let target = self.late_target(target, member);
         if let Some(arguments) = &member.arguments {
             return self.method_call(target, name, operands(arguments), expected, span);
         }
@@ -206,7 +215,8 @@ impl<'s> Checker<'s> {
         match library::class(&nested).or_else(|| self.bound_nested_type(&nested)) {
             Some(nested) => Meaning::Type(nested),
             None if name.text == "class" => {
-                Meaning::Value(self.unsupported(span, "a class literal", "use `instanceof`"))
+                let text = Literal::String(library::class_text(&self.program.schema, ty).into());
+                Meaning::Value(Expr::new(ExprKind::Literal(text), Type::Library(Class::Class, None), span))
             }
             None => Meaning::Value(self.unknown_static(ty, name.text, name.span)),
         }

@@ -62,6 +62,10 @@ impl<'s> Checker<'s> {
             return concat(self.printable(left), self.printable(right), span);
         }
         let Some(ty) = arithmetic_type(operator, &left.ty, &right.ty) else {
+            let late = self.late_arithmetic(operator, [&left, &right], span);
+            if let Some(result) = late.or_else(|| self.big_arithmetic(operator, [&left, &right], span)) {
+                return result;
+            }
             return self.inapplicable(&format!("`{}` and `{}`", self.show(&left.ty), self.show(&right.ty)), span);
         };
         let (left, right) = (self.convert(left, ty.clone()), self.convert(right, ty.clone()));

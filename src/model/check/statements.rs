@@ -1,8 +1,6 @@
 //! Statements, and where control can flow among them.
 
 use super::Checker;
-use super::body::Dialect;
-use super::operators::concat;
 use crate::diag::Span;
 use crate::library;
 use crate::model::{Case, Expr, ExprKind, Literal, Place, Statement, VarId};
@@ -15,7 +13,7 @@ pub(super) struct Flow<'s> {
     returns: Type,
     /// The type of the first value returned, before it was converted.
     pub(super) returned: Option<Type>,
-    reachable: bool,
+    pub(super) reachable: bool,
     exits: Vec<Exit<'s>>,
 }
 
@@ -49,9 +47,12 @@ impl Flow<'_> {
 impl<'s> Checker<'s> {
     /// The body of a function, or an action.
     pub(super) fn routine(&mut self, body: &[ast::Statement<'s>], returns: Type, span: Span) -> Vec<Statement> {
-        self.body.flow = Flow { returns, ..Flow::default() };
-        let mut out = Vec::with_capacity(body.len());
-        body.iter().for_each(|statement| self.statement(statement, &mut out));
+        let out = self.until_types_settle(|this| {
+            this.body.flow = Flow { returns: returns.clone(), ..Flow::default() };
+            let mut out = Vec::with_capacity(body.len());
+            body.iter().for_each(|statement| this.statement(statement, &mut out));
+            out
+        });
         self.require_return(span);
         out
     }
@@ -63,7 +64,7 @@ impl<'s> Checker<'s> {
         }
     }
 
-    fn block(&mut self, statement: &ast::Statement<'s>) -> Vec<Statement> {
+    pub(super) fn block(&mut self, statement: &ast::Statement<'s>) -> Vec<Statement> {
         let mut out = Vec::new();
         self.scoped(|this| this.statement(statement, &mut out));
         out
@@ -85,8 +86,8 @@ impl<'s> Checker<'s> {
             Syntax::Return(value) => self.give(value.as_deref(), span, out),
             Syntax::Throw(exception) => self.throw(exception, out),
             Syntax::Modify(fact, changes) => self.modify(fact, changes, span, out),
-            Syntax::With(subject, changes) => self.with(subject, changes, out),
-            Syntax::Try(_) => drop(self.unsupported(span, "`try`", "test with `if` instead")),
+            Syntax::With(subject, changes) => out.push(Statement::Expr(self.with(subject, changes, span))),
+            Syntax::Try(attempt) => self.try_statement(attempt, span, out),
             Syntax::Error => self.body.is_damaged = true,
             Syntax::Opaque(what) => {
                 self.body.is_damaged = true;
@@ -99,13 +100,7 @@ impl<'s> Checker<'s> {
         if let Some(fact) = self.updated_fact(expr) {
             return out.push(self.update(fact, expr.span));
         }
-        // In mvel, the first assignment to a name declares it.
-        if let ast::ExprKind::Assign(place, None, value) = &expr.kind
-            && let Some(name) = self.free_name(place).filter(|_| self.body.dialect == Dialect::Mvel)
-        {
-            return self.inferred_local(name, value, out);
-        }
-        out.push(Statement::Expr(self.effect(expr)));
+        out.push(Statement::Expr(self.declaring_assignment(expr).unwrap_or_else(|| self.effect(expr))));
     }
 
     /// An expression whose value is dropped.
@@ -113,7 +108,10 @@ impl<'s> Checker<'s> {
         let has_effect = match &expr.kind {
             ast::ExprKind::Postfix(operator, place) => return self.step(*operator, place, expr.span),
             ast::ExprKind::Member(member) => member.arguments.is_some(),
-            ast::ExprKind::Assign(..) | ast::ExprKind::Prefix(ast::Prefix::Step(_), _) | ast::ExprKind::New(..) => true,
+            ast::ExprKind::With(..)
+            | ast::ExprKind::Assign(..)
+            | ast::ExprKind::Prefix(ast::Prefix::Step(_), _)
+            | ast::ExprKind::New(..) => true,
             _ => false,
         };
         let checked = self.expr(expr, None);
@@ -123,15 +121,9 @@ impl<'s> Checker<'s> {
         self.error("no-effect", expr.span, "this is not a statement", "assign it with `=`, or remove it")
     }
 
-    fn with(&mut self, subject: &ast::Expr<'s>, changes: &[ast::Expr<'s>], out: &mut Vec<Statement>) {
-        let subject = self.value(subject);
-        let (_, body) = self.changes(subject, changes, out);
-        out.extend(body.into_iter().map(Statement::Expr));
-    }
-
     fn locals(&mut self, written: &ast::Type<'s>, declarators: &[ast::Declarator<'s>], out: &mut Vec<Statement>) {
         if let ("var", [ast::Declarator { name, value: Some(value), .. }]) = (written.name.text, declarators) {
-            return self.inferred_local(*name, value, out);
+            return out.push(Statement::Expr(self.untyped_local(*name, value)));
         }
         let ty = self.value_type(written);
         for ast::Declarator { name, dimensions, value } in declarators {
@@ -143,12 +135,6 @@ impl<'s> Checker<'s> {
             let variable = self.declare(*name, ty);
             out.push(self.initialise(variable, value));
         }
-    }
-
-    fn inferred_local(&mut self, name: ast::Name<'s>, value: &ast::Expr<'s>, out: &mut Vec<Statement>) {
-        let value = self.value(value);
-        let variable = self.declare(name, if value.ty == Type::Null { Type::OBJECT } else { value.ty.clone() });
-        out.push(self.initialise(variable, value));
     }
 
     pub(super) fn initialise(&self, variable: VarId, value: Expr) -> Statement {
@@ -332,26 +318,6 @@ impl<'s> Checker<'s> {
         }
         let returns = flow.returns.clone();
         out.push(Statement::Return(Some(self.coerce(value, &returns))));
-    }
-
-    /// Nothing can catch an exception, so it need only be its message.
-    fn throw(&mut self, exception: &ast::Expr<'s>, out: &mut Vec<Statement>) {
-        let span = exception.span;
-        self.body.flow.reachable = false;
-        let ast::ExprKind::New(ty, arguments) = &exception.kind else {
-            self.unsupported(
-                span,
-                "throwing anything but a new exception",
-                "write `throw new RuntimeException(\"why\")`",
-            );
-            return;
-        };
-        let text = |text: &str| Expr::literal(Literal::String(text.into()), span);
-        let mut message = text(&ty.name.plain());
-        for argument in arguments {
-            message = concat(concat(message, text(": "), span), self.value(argument), span);
-        }
-        out.push(Statement::Throw(message));
     }
 }
 

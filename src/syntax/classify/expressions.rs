@@ -136,6 +136,10 @@ impl Classifier<'_> {
             "null" => self.retag(Kind::Null),
             "true" => self.retag(Kind::Bool(true)),
             "false" => self.retag(Kind::Bool(false)),
+            "with" if self.previous() != Kind::Dot && self.is_before_block(1) => self.changes(Kind::WithValue),
+            "isdef" if self.mvel && self.peek(1) == Kind::Name => {
+                self.refuse(1, "give the variable a value beforehand")
+            }
             "new" => {
                 self.retag(Kind::New);
                 self.ty();
@@ -201,6 +205,15 @@ impl Classifier<'_> {
             Kind::Name => self.operator_word(mode),
             Kind::GREATER => self.greater(),
             Kind::Hash => self.inline_cast(),
+            Kind::Dot => self.dot(),
+            Kind::Prefix(Prefix::Complement)
+                if self.peek(1) == Kind::Equals && (self.mvel || mode == Mode::Constraint) =>
+            {
+                self.join(Kind::Relation(Infix::Word(Word::Matches, false)), self.at + 2);
+            }
+            star @ Kind::Arithmetic(Operator::Multiply) if self.peek(1) == star => {
+                self.refuse(2, "write `Math.pow(a, b)`")
+            }
             Kind::OpenSquare if self.is_dimension(self.at) => match self.peek(2) {
                 // `int[].class` and `int[]::new` do not run, with or without their brackets.
                 Kind::Dot | Kind::Reference => self.at += 2,
@@ -212,6 +225,19 @@ impl Classifier<'_> {
             }
             Kind::At => self.retag(Kind::Stray),
             _ => self.pass(),
+        }
+    }
+
+    /// In mvel's `a.?b.c`, both `a` and `b` may be null.
+    fn dot(&mut self) {
+        let is_safe = |dot: usize| self.kind_at(dot) == Kind::Dot && self.kind_at(dot + 1) == Kind::Question;
+        if is_safe(self.at) {
+            self.join(Kind::SafeDot, self.at + 2);
+        } else if self.at.checked_sub(3).is_some_and(is_safe) {
+            self.retag(Kind::SafeDot);
+        } else {
+            self.pass();
+            self.change_block();
         }
     }
 
@@ -246,7 +272,10 @@ impl Classifier<'_> {
 
     fn operator_word(&mut self, mode: Mode) {
         let negated = self.word(0) == "not" && self.peek(1) == Kind::Name;
-        let spelling = self.word(usize::from(negated));
+        let spelling = match self.word(usize::from(negated)) {
+            "is" if self.mvel => "instanceof",
+            spelling => spelling,
+        };
         let mut end = self.at + usize::from(negated) + 1;
         let Some((mut word, inverted)) = word_operator(spelling).or_else(|| self.unknown_operator(spelling, end, mode))
         else {

@@ -1,6 +1,7 @@
 //! Statements: keywords, blocks, declarations and semicolons that were left out.
 
 use super::Classifier;
+use crate::diag::Diagnostic;
 use crate::syntax::token::Kind;
 
 impl Classifier<'_> {
@@ -41,8 +42,10 @@ impl Classifier<'_> {
                 self.join(Kind::Class, self.after(self.find(end, |kind| kind == Kind::OpenBrace)).min(end));
             }
             ("modify", Kind::Open) => self.changes(Kind::Modify),
-            ("with", Kind::Open) if self.kind_at(self.after(self.at + 1)) == Kind::OpenBrace => {
-                self.changes(Kind::With);
+            ("with", _) if self.is_before_block(1) => self.changes(Kind::With),
+            ("until", _) if self.mvel && self.is_before_block(1) => self.refuse(1, "write `while (!test)`"),
+            ("def" | "function", Kind::Name) if self.mvel && self.is_before_block(2) => {
+                self.refuse(1, "write a `function` outside the rule");
             }
             (label, Kind::Colon) if !label.is_empty() => {
                 self.retag(Kind::Label);
@@ -50,6 +53,19 @@ impl Classifier<'_> {
             }
             _ => self.simple(None, end),
         }
+    }
+
+    /// Whether round brackets stand so many tokens ahead, and then a block.
+    pub(super) fn is_before_block(&self, ahead: usize) -> bool {
+        self.peek(ahead) == Kind::Open && self.kind_at(self.after(self.at + ahead)) == Kind::OpenBrace
+    }
+
+    /// Gives up at so many tokens of mvel that do not run.
+    pub(super) fn refuse(&mut self, tokens: usize, help: &str) {
+        let spelling: String = (self.at..self.at + tokens).map(|index| self.tokens.spelling(index)).collect();
+        let (span, message) =
+            (self.tokens.span_of(self.at..self.at + tokens), format!("mvel's `{spelling}` is not supported"));
+        self.fail(Diagnostic::error("unsupported", span, message).with_help(help));
     }
 
     fn case(&mut self, keyword: Kind, end: usize) {
@@ -116,16 +132,27 @@ impl Classifier<'_> {
         self.code(end);
     }
 
-    /// The block of `modify` or `with`, in which a `;` does for a comma.
-    fn changes(&mut self, keyword: Kind) {
+    /// The block of `modify` or `with`, in which a `;` does for a comma, and in mvel a line's end too.
+    pub(super) fn changes(&mut self, keyword: Kind) {
         self.keyword_before(keyword, Self::code);
+        self.change_block();
+    }
+
+    pub(super) fn change_block(&mut self) {
         if self.peek(0) != Kind::OpenBrace {
             return;
         }
         self.enclosed(Kind::OpenBrace, |this, end| {
             while this.at < end {
-                this.code(this.find(end, |kind| matches!(kind, Kind::Comma | Kind::Semicolon)));
-                if this.at + 1 < end { this.retag(Kind::Comma) } else { this.at = this.at.max(end) }
+                let separator = this.find(end, |kind| matches!(kind, Kind::Comma | Kind::Semicolon));
+                this.code(this.simple_end(separator));
+                if this.at < separator {
+                    this.mark_end(Kind::Comma);
+                } else if this.at + 1 < end {
+                    this.retag(Kind::Comma);
+                } else {
+                    this.at = this.at.max(end);
+                }
             }
         });
     }

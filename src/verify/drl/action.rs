@@ -107,6 +107,16 @@ fn unknown(ty: &Type, span: Span) -> Expr {
     Expr::new(ExprKind::Var(UNKNOWN), ty.clone(), span)
 }
 
+/// The outcome of a test on two `int` literals, such as the one that chooses among a rule's named actions.
+fn settled(test: &Expr) -> Option<bool> {
+    let ExprKind::Compare(comparison, left, right) = &test.kind else { return None };
+    let (ExprKind::Literal(Literal::Int(left)), ExprKind::Literal(Literal::Int(right))) = (&left.kind, &right.kind)
+    else {
+        return None;
+    };
+    Some(comparison.accepts(Some(left.cmp(right))))
+}
+
 fn is_vague(expr: &Expr) -> bool {
     expr.contains(|expr| matches!(expr.kind, ExprKind::Var(slot) if slot >= UNKNOWN))
 }
@@ -145,6 +155,9 @@ impl Flattening<'_> {
             Statement::Expr(expr) => _ = self.value(expr),
             Statement::If { test, yes, no } => {
                 let test = self.value(test);
+                if let Some(holds) = settled(&test) {
+                    return self.block(if holds { yes } else { no });
+                }
                 let opposite = Expr::new(ExprKind::Not(test.clone().into()), Type::BOOLEAN, test.span);
                 self.guarded(test, |this| this.block(yes));
                 self.guarded(opposite, |this| this.block(no));
@@ -161,6 +174,13 @@ impl Flattening<'_> {
             Statement::Switch { subject, cases } => {
                 self.value(subject);
                 self.perhaps(subject.span, |this| cases.iter().for_each(|case| this.block(&case.body)));
+            }
+            Statement::Try { body, catches, finally, span } => {
+                // Any statement may be the last to run, and a `throw` need not end the action.
+                for block in std::iter::once(body).chain(catches.iter().map(|catch| &catch.body)) {
+                    self.perhaps(*span, |this| this.block(block));
+                }
+                self.block(finally);
             }
             Statement::Break(_) | Statement::Continue(_) => {}
             Statement::Return(None) => self.may_have_left = true,

@@ -112,6 +112,16 @@ impl Shape {
                     self.block(&case.body);
                 }
             }
+            Statement::Try { body, catches, finally, .. } => {
+                self.node("try", catches.len());
+                self.block(body);
+                for catch in catches {
+                    catch.classes.iter().for_each(|&class| self.node("catch", class as usize));
+                    self.variable(catch.variable);
+                    self.block(&catch.body);
+                }
+                self.block(finally);
+            }
             Statement::Break(levels) => self.node("break", *levels as usize),
             Statement::Continue(levels) => self.node("continue", *levels as usize),
             Statement::Return(value) => self.exprs("return", value.as_slice()),

@@ -76,7 +76,11 @@ pub(super) fn parts_of(class: Class) -> Option<std::ops::RangeInclusive<usize>> 
     match class {
         Class::Period => Some(3..=3),
         Class::Duration | Class::MathContext => Some(2..=2),
-        Class::DateTimeFormatter => Some(1..=1),
+        Class::DateTimeFormatter | Class::SimpleDateFormat | Class::Pattern => Some(1..=1),
+        Class::BigInteger | Class::UUID | Class::Random | Class::ZoneId | Class::ZoneOffset => Some(1..=1),
+        _ if class.is_atomic() => Some(1..=1),
+        _ if class.is_temporal() => Some(3..=3),
+        _ if class.extends(Class::Throwable) || class == Class::DecimalFormat => Some(2..=2),
         _ => class.extends(Class::Optional).then_some(0..=1),
     }
 }

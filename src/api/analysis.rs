@@ -1,15 +1,12 @@
 //! Verifying rules that may not be able to run.
 
-use std::cell::{LazyCell, RefCell};
 use std::fmt;
 use std::sync::Arc;
-
-use foldhash::HashSet;
 
 use crate::diag::{Diagnostic, Sources};
 use crate::model::{Bindings, Findings, Reading, Sketch, Unknowns};
 use crate::network::{Network, Tuning};
-use crate::verify::{Kind, Options, Report, Review, inventory, verify_reviewed};
+use crate::verify::{Kind, Options, Report, Review, inventory, verify_reviewed, with_second_reading};
 
 /// What [`Builder::check`](super::Builder::check) has found out about some rules. It cannot run them.
 pub struct Analysis {
@@ -35,24 +32,21 @@ impl Analysis {
     /// Of rules that do not. Findings are made with the fewest values that inferred types may have, so that witnesses
     /// are real. One that claims something of all values must also be made with the most.
     pub(super) fn inferred(request: &Request<'_>) -> Result<Self, Vec<Diagnostic>> {
-        let findings = RefCell::new(Findings::gather(request.sources, request.bindings));
-        let load = |reading| {
-            let Sketch { program, unknowns, warnings } =
-                findings.borrow_mut().sketch(request.sources, request.bindings, reading)?;
-            let network = Network::new(request.sources.clone(), program, Tuning::default())?;
+        let Request { sources, bindings, options } = *request;
+        let mut evidence = Findings::gather(sources, bindings);
+        let mut load = |reading| {
+            let Sketch { program, unknowns, warnings } = evidence.sketch(sources, bindings, reading)?;
+            let network = Network::new(sources.clone(), program, Tuning::default())?;
             Ok::<_, Vec<Diagnostic>>((Arc::new(network), unknowns, warnings))
         };
         let (network, unknowns, warnings) = load(Reading::Narrow)?;
-        let wide = LazyCell::new(|| {
-            let (Ok((network, ..)), Some(options)) = (load(Reading::Wide), request.options) else {
-                return HashSet::default();
-            };
-            let report = verify_reviewed(&network, &options.clone().export_smt(false), None);
-            let found = report.findings().iter();
-            found.map(|finding| (finding.kind, Vec::from_iter(finding.rules.iter().map(|rule| rule.index)))).collect()
-        });
-        let holds_widely = |kind: Kind, rules: &[usize]| wide.contains(&(kind, rules.to_vec()));
-        Ok(Self::reviewed(network, warnings, request.options, &Review::new(&unknowns, &holds_widely)))
+        let review = |holds_widely: &dyn Fn(Kind, &[usize]) -> bool| {
+            Self::reviewed(network, warnings, options, &Review::new(&unknowns, holds_widely))
+        };
+        Ok(match options.and_then(|options| Some((options, load(Reading::Wide).ok()?.0))) {
+            Some((options, wide)) => with_second_reading(&wide, options, review),
+            None => review(&|_, _| false),
+        })
     }
 
     fn reviewed(

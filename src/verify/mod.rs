@@ -12,7 +12,7 @@ mod outcome;
 mod review;
 mod unknowns;
 
-pub(crate) use drl::{describe, inventory, verify, verify_reviewed};
+pub(crate) use drl::{describe, inventory, verify, verify_reviewed, with_second_reading};
 pub use finding::{Axis, Finding, Picture, RuleRef, Undecided};
 pub use kind::{Kind, UnknownKind};
 pub use options::Options;

@@ -28,7 +28,7 @@ pub struct Report {
     pub(super) unanalysed: Vec<Unanalysed>,
     pub(super) host_names: Vec<HostName>,
     pub(super) assumptions: Vec<String>,
-    /// The rules that an undecided question names, listed or not, or that were not analysed in full.
+    /// The rules that are not [fully decided](Self::fully_decided).
     pub(super) in_doubt: HashSet<usize>,
 }
 
@@ -79,7 +79,8 @@ impl Report {
         &self.assumptions
     }
 
-    /// How many rules were analysed in full, and are named by no undecided question.
+    /// How many rules were analysed in full, and have no undecided question but those that they share with a rule which
+    /// has one of its own.
     pub fn fully_decided(&self) -> usize {
         self.rules.len() - self.in_doubt.len()
     }
@@ -152,6 +153,8 @@ pub(crate) struct Recorder<'a> {
     report: Report,
     listed: HashMap<(Kind, Severity), usize>,
     review: Option<&'a Review<'a>>,
+    /// The rules that leave a question open by themselves, and so take the blame for those that they share.
+    obscure: HashSet<usize>,
 }
 
 impl<'a> Recorder<'a> {
@@ -162,13 +165,18 @@ impl<'a> Recorder<'a> {
 
     /// Goes on with a finished report, to add findings of a kind that it does not have.
     pub(crate) fn resume(options: &'a Options, report: Report) -> Self {
-        Self { options, report, listed: HashMap::default(), review: None }
+        Self { options, report, listed: HashMap::default(), review: None, obscure: HashSet::default() }
     }
 
     /// Has each finding from now on held against what is not known of its rules.
     pub(crate) fn submit_to(&mut self, review: &'a Review<'a>) {
         self.review = Some(review);
         review.record(self);
+    }
+
+    /// Whether a rule rests on classes or code that are not at hand.
+    pub(crate) fn has_host_code(&self, rule: usize) -> bool {
+        self.review.is_some_and(|review| review.knows_little_of(rule))
     }
 
     pub(super) fn rule(&self, place: usize) -> RuleRef {
@@ -254,7 +262,12 @@ impl<'a> Recorder<'a> {
             return;
         }
         self.report.questions.undecided += 1;
-        self.report.in_doubt.extend(rules);
+        if let [rule] = rules {
+            self.obscure.insert(*rule);
+        }
+        if rules.len() == 1 || !rules.iter().any(|rule| self.obscure.contains(rule)) {
+            self.report.in_doubt.extend(rules);
+        }
         if self.report.undecided.len() < self.options.most_findings {
             self.report.undecided.push(Undecided { kind, rules: self.named(rules), reason: reason.to_string() });
         }

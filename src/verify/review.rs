@@ -28,6 +28,10 @@ impl<'a> Review<'a> {
         rules.iter().filter_map(|&rule| self.unknowns.rules.get(rule))
     }
 
+    pub(super) fn knows_little_of(&self, rule: usize) -> bool {
+        self.of(&[rule]).any(|rule| !rule.needs.is_empty() || !rule.obstacles.is_empty())
+    }
+
     /// Why a finding cannot stand, if it cannot.
     pub(super) fn doubt(&self, kind: Kind, rules: &[usize]) -> Option<String> {
         let needs = || self.of(rules).flat_map(|rule| &rule.needs);
@@ -123,14 +127,15 @@ fn assumptions<'n>(needs: impl Iterator<Item = &'n Need> + Clone) -> Vec<String>
     let named = |wanted: &dyn Fn(&Need) -> bool| listed(needs.clone().filter(|need| wanted(need)).map(short_name));
     let guesses = needs.clone().filter_map(|need| Some(format!("`{}` is {}", need.name, need.guess.as_ref()?)));
     let sentences = [
-        named(&|need| need.kind == NameKind::Type).map(|types| format!("no inferred class extends another: {types}")),
+        named(&|need| need.kind == NameKind::Type)
+            .map(|types| format!("these classes are as their use suggests, and unrelated: {types}")),
         needs
             .clone()
             .any(|need| need.kind == NameKind::Property)
             .then(|| "inferred properties are independent of each other, and a setter only stores its value".into()),
-        listed(guesses).map(|guesses| format!("as their use suggests, {guesses}")),
+        listed(guesses).map(|guesses| format!("by their use, {guesses}")),
         named(&|need| need.kind == NameKind::Constant)
-            .map(|constants| format!("constants with different names have different values: {constants}")),
+            .map(|constants| format!("each constant differs from the others and from every literal: {constants}")),
         named(&|need| is_code(need) && need.part == Part::Conditions)
             .map(|code| format!("unknown code in conditions gives equal results for equal arguments: {code}")),
         named(&|need| is_code(need) && need.part == Part::Action)

@@ -130,6 +130,7 @@ impl<'s> Checker<'s> {
         match (&this.ty, fields.get(place)) {
             (&Type::Record(id), Some(&field)) => self.field(this.span, this, id, field),
             (Type::Error, _) => this,
+            _ if self.is_inferred(&this.ty) => self.inferred_position(this, place),
             _ => {
                 let message = format!("`{}` has only {} fields to give by position", self.show(&this.ty), fields.len());
                 self.error("argument-count", this.span, message, "put named constraints after the `;`")

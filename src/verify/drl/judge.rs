@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::outline::{Base, Way};
 use super::world::{Doubt, Memory, Preferences, Slots, State, Symbol, World};
@@ -64,6 +64,8 @@ pub(super) struct Judge<'a> {
     pub(super) by_sets: bool,
     /// By rule, a memory in which it holds.
     pub(super) examples: HashMap<usize, Verdict<Memory>>,
+    /// The rules on missing classes that the real matcher could not be made to match, even alone.
+    pub(super) unwitnessed: HashSet<usize>,
 }
 
 /// The real matcher, made when it is first needed.
@@ -107,6 +109,7 @@ impl<'a> Judge<'a> {
             steps: options.solver.budget,
             by_sets: !options.solver.export,
             examples: HashMap::default(),
+            unwitnessed: HashSet::default(),
         }
     }
 
@@ -123,6 +126,7 @@ impl<'a> Judge<'a> {
         pinned: &[(VarId, Symbol)],
     ) -> Slots {
         let mut slots = Vec::new();
+        world.is_beyond_matcher |= self.unwitnessed.contains(&rule);
         let holds = world.assume(way.elements(), &mut slots, pinned, State::START);
         world.require(format!("{} matches", self.base.program.rules[rule].name), holds);
         slots
@@ -179,6 +183,9 @@ impl<'a> Judge<'a> {
         title: impl Display,
         mut confirm: impl Confirm<'a, T>,
     ) -> Verdict<T> {
+        if world.is_beyond_matcher {
+            return Verdict::Unknown(self.reason(world.doubt));
+        }
         let mut wanted = finite;
         for more in [wishes, hunches].into_iter().filter(|&more| more != Formula::TRUE) {
             let both = world.problem.and([wanted, more]);

@@ -19,6 +19,7 @@ mod pairs;
 mod plain;
 mod regions;
 mod satisfiable;
+mod second_reading;
 mod shadowed;
 mod shape;
 mod spelling;
@@ -37,6 +38,7 @@ use crate::solve::Solver;
 pub(crate) use description::describe;
 use judge::Judge;
 use outline::Base;
+pub(crate) use second_reading::with_second_reading;
 
 /// Finds what is wrong with the rules of a network.
 pub(crate) fn verify(network: &Arc<Network>, options: &Options) -> Report {

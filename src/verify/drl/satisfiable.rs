@@ -23,7 +23,10 @@ impl Verifier<'_> {
             });
             // Every way is judged, so that later questions can leave the dead ones out.
             match Verdict::any(verdicts.collect::<Vec<_>>()) {
-                Verdict::Unknown(reason) => self.recorder.undecided(Kind::Unsatisfiable, &[rule], reason),
+                Verdict::Unknown(reason) => {
+                    self.judge.unwitnessed.extend(self.recorder.has_host_code(rule).then_some(rule));
+                    self.recorder.undecided(Kind::Unsatisfiable, &[rule], reason);
+                }
                 Verdict::Yes(()) => self.recorder.decided(1),
                 Verdict::No => {
                     self.recorder.decided(1);
@@ -40,7 +43,7 @@ impl Verifier<'_> {
 }
 
 impl<'a> Judge<'a> {
-    fn can_match(&mut self, rule: usize, way: &'a Way<'a>) -> Verdict {
+    pub(super) fn can_match(&mut self, rule: usize, way: &'a Way<'a>) -> Verdict {
         if self.by_sets && way.own().any(|usage| usage.pattern.region.is_empty()) {
             return Verdict::No;
         } else if self.by_sets && is_unentangled(way) {

@@ -81,7 +81,7 @@ fn walk(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     for entry in entries {
         let path =
             entry.map_err(|error| Failure::bad_input(format_args!("cannot read a folder: {error}")))?.into_path();
-        let holds_rules = || has_extension(&path, "drl") || has_extension(&path, "sbvr");
+        let holds_rules = || has_extension(&path, "drl") || has_extension(&path, "sbvr") || console::holds_table(&path);
         if path.is_file() && (is_module(&path) || holds_rules()) {
             files.push(path);
         }

@@ -66,8 +66,11 @@ impl Module {
     /// Drools goes by the package that a file declares, and before version 7 went by its folder. The first counts if a
     /// base names it.
     fn package_of(&self, file: &Path) -> Result<String, Failure> {
-        let source = console::read_source(file)?;
-        let declared = source.text().lines().find_map(|line| line.trim_start().strip_prefix("package "));
+        let sources = console::read_rules(file)?;
+        let declared = sources
+            .iter()
+            .flat_map(|source| source.text().lines())
+            .find_map(|line| line.trim_start().strip_prefix("package "));
         let declared = declared.and_then(|rest| rest.trim_start().split([';', ' ', '\t', '/']).next());
         let is_named = |package: &&str| self.bases.iter().any(|base| !base.packages.is_empty() && base.takes(package));
         let folder = file.parent().and_then(|folder| folder.strip_prefix(&self.root).ok()).unwrap_or(Path::new(""));

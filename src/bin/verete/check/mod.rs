@@ -201,7 +201,8 @@ impl Check {
         let mut whole = None::<Report>;
         for base in bases {
             base.notice.iter().for_each(|notice| console::tell(&format!("notice: {notice}\n")));
-            let builder = self.java.configure(RuleBase::builder())?.sources(read_all(&base.files)?).unverified();
+            let builder =
+                self.java.configure(RuleBase::builder())?.sources(console::read_all_rules(&base.files)?).unverified();
             let analysis = options.cloned().into_iter().fold(builder, Builder::verify).check().map_err(refused)?;
             console::warn(analysis.warnings(), analysis.sources());
             let report = match house.as_ref().zip(options) {

@@ -150,6 +150,12 @@ impl<'s> Checker<'s> {
         }
     }
 
+    /// A field that is given by its position. Which it is, only the class knows.
+    pub(in crate::model::check) fn inferred_position(&mut self, this: Expr, place: usize) -> Expr {
+        let span = this.span;
+        self.unknown_method_call(this, &format!("@Position({place})"), Vec::new(), span)
+    }
+
     /// A call with no dot before it, which is no known function.
     pub(in crate::model::check) fn inferred_bare_call(
         &mut self,

@@ -4,6 +4,7 @@
 
 use super::super::Checker;
 use super::evidence::Clues;
+use super::losses::NEVER_MATCHES;
 use crate::diag::Span;
 use crate::model::{Condition, Constraint, Expr, Part, PatternSource};
 use crate::syntax::ast;
@@ -46,6 +47,11 @@ impl<'s> Checker<'s> {
         let source = self.source(syntax, ty, span, out);
         if !self.has_errors(mark) {
             return source;
+        }
+        if !self.uses_unknowns() {
+            // Drools compiles a pattern whose source never gives its type.
+            let mismatches = self.diagnostics[mark..].iter_mut().filter(|error| error.code == "type-mismatch");
+            mismatches.for_each(|error| error.code = NEVER_MATCHES);
         }
         self.excuse(mark, Part::Conditions, span);
         self.body.scope.leave(scope);

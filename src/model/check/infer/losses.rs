@@ -17,6 +17,8 @@ use crate::value::Type;
 const FATAL: [&str; 4] = ["too-large", "too-deep", "host-mismatch", "bad-binding"];
 /// Errors that are probably mistakes even where classes are missing.
 const SUSPECT: [&str; 5] = ["syntax", "duplicate-name", "unknown-name", "bad-literal", "assignment"];
+/// The code of a mistake that Drools lets pass.
+pub(super) const NEVER_MATCHES: &str = "never-matches";
 
 /// A function or a query, by its place in the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -311,6 +313,7 @@ fn verdict(error: &Diagnostic, is_excused: bool, open_sources: &HashSet<SourceId
         .any(|span| open_sources.contains(&span.source()));
     match error.code {
         "unsupported" | "unreadable" => None,
+        NEVER_MATCHES => Some(Diagnostic { severity: Severity::Warning, ..error.clone() }),
         code if FATAL.contains(&code) || !(is_open || is_excused) => Some(error.clone()),
         code => (SUSPECT.contains(&code) && !is_excused)
             .then(|| Diagnostic { severity: Severity::Warning, ..error.clone() }),

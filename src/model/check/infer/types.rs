@@ -195,10 +195,12 @@ impl<'s> Checker<'s> {
     /// Whether a bare name, which may be a property of an open type, is rather something else.
     pub(in crate::model::check) fn is_no_property(&self, this: &Type, name: ast::Name<'_>) -> bool {
         let ast::Name { text, span } = name;
-        if self.open_node(this).is_none() || self.find_field(this, text).is_some() {
+        let after = &self.sources[span.source()].text()[span.bytes().end..];
+        // `Status.OPEN` names a class, though there is a property `status`.
+        let is_class = text.starts_with(char::is_uppercase) && after.starts_with('.');
+        if self.open_node(this).is_none() || (self.find_field(this, text).is_some() && !is_class) {
             return false;
         }
-        let after = &self.sources[span.source()].text()[span.bytes().end..];
         text.starts_with(char::is_uppercase)
             || self.body.scope.get(text).is_some()
             || self.globals.contains_key(text)

@@ -58,6 +58,8 @@ pub(super) struct World<'a> {
     schema: &'a Schema,
     pub(super) problem: Problem,
     pub(super) doubt: Option<Doubt>,
+    /// Whether there is no hope that the real matcher will confirm a model.
+    pub(super) is_beyond_matcher: bool,
     /// True of every real memory.
     laws: Vec<Formula>,
     /// No field is NaN or infinite.
@@ -97,6 +99,7 @@ impl<'a> World<'a> {
             schema: base.schema,
             problem: Problem::default(),
             doubt: None,
+            is_beyond_matcher: false,
             laws: Vec::new(),
             finite: Vec::new(),
             wishes: Vec::new(),

@@ -25,6 +25,7 @@
 //! ```
 
 mod equality;
+mod export;
 mod implied;
 mod members;
 mod nodes;
@@ -32,6 +33,8 @@ mod read;
 
 use std::fmt;
 use std::sync::Arc;
+
+pub use export::Types;
 
 use crate::diag::Source;
 use crate::model::classes;
@@ -46,6 +49,11 @@ impl Classes {
     /// It never fails: what is wrong with a class is reported when rules that use it are loaded.
     pub fn read(sources: impl IntoIterator<Item = Source>) -> Self {
         Self(Arc::new(read::read(sources)))
+    }
+
+    /// The classes that the rules name or, with no rules, all that hold data; and all those within them.
+    pub fn types(&self, rules: &[Source]) -> Types<'_> {
+        Types::new(&self.0, rules)
     }
 
     /// The qualified names, in the order read.

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::classes::Classes;
-use crate::diag::{SourceId, Sources};
+use super::classes::{Classes, Excerpt};
+use crate::diag::{SourceId, Sources, Span};
 use crate::value::{Fault, FieldId, Maker, Primitive, RecordId, Schema, Type, TypeId, Value};
 
 /// All that an application has bound.
@@ -30,6 +30,10 @@ impl Bindings {
     pub(crate) fn of_classes(classes: Arc<Classes>, sources: &mut Sources) -> Self {
         let class_sources = classes.files.iter().map(|file| sources.add(file.source.clone())).collect();
         Self { classes, class_sources, ..Self::default() }
+    }
+
+    pub(crate) fn span_of(&self, excerpt: &Excerpt) -> Span {
+        Span::new(self.class_sources[excerpt.file], excerpt.bytes.clone())
     }
 
     pub(crate) fn is_java(&self, source: SourceId) -> bool {

@@ -13,9 +13,9 @@ mod unknowns;
 pub(crate) use bindings::{
     Bindings, BoundCode, BoundType, Call, Form, Host, Layout, Layouts, Native, Role, Service, Slot,
 };
-#[cfg(feature = "java")]
-pub(crate) use check::capitalised;
 pub(crate) use check::{Findings, Sketch, check};
+#[cfg(feature = "java")]
+pub(crate) use check::{capitalised, sketch_types};
 pub(crate) use expr::{Effect, Expr, ExprKind, Literal, Place};
 pub(crate) use program::{
     Aggregate, AggregateKind, Annotation, Argument, Attributes, Condition, Constraint, Exit, Function, FunctionId,

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
+use super::classes::Usage;
 use super::{Expr, Layouts, Native, Statement};
 use crate::diag::Span;
 use crate::value::{DateTime, FieldId, Schema, Type};
@@ -37,8 +36,7 @@ pub(crate) struct Program {
     pub(crate) layouts: Arc<Layouts>,
     pub(crate) globals: Vec<Global>,
     pub(crate) functions: Vec<Function>,
-    /// For a method of a Java class, the fields of its object that a pattern listens to for calling it.
-    pub(crate) heard: HashMap<FunctionId, Vec<FieldId>>,
+    pub(crate) classes: Usage,
     pub(crate) queries: Vec<Query>,
     /// In load order, disabled ones too.
     pub(crate) rules: Vec<Rule>,

@@ -4,8 +4,8 @@
 //! cannot tell which fields matter and hears every change. Rules fire again because of that, so it is followed here.
 
 use super::FieldMask;
-use crate::model::{Condition, Constraint, Expr, ExprKind, Pattern, PatternSource, Watch};
-use crate::value::{FieldId, Schema, Type};
+use crate::model::{Condition, Constraint, Expr, ExprKind, Pattern, PatternSource, Program, Watch};
+use crate::value::{FieldId, Type};
 
 /// Where a pattern stands.
 pub(super) struct Position<'a> {
@@ -14,22 +14,22 @@ pub(super) struct Position<'a> {
     pub(super) followed_by: Option<&'a Condition>,
 }
 
-pub(super) fn listens(schema: &Schema, pattern: &Pattern, position: &Position<'_>, read: &[FieldId]) -> FieldMask {
+pub(super) fn listens(program: &Program, pattern: &Pattern, position: &Position<'_>, read: &[FieldId]) -> FieldMask {
     let watch = &pattern.watch;
-    let class_reactive = matches!(pattern.ty, Type::Record(id) if schema[id].class_reactive);
-    if class_reactive || (*watch == Watch::default() && hears_everything(pattern, position)) {
+    let class_reactive = matches!(pattern.ty, Type::Record(id) if program.schema[id].class_reactive);
+    if class_reactive || (*watch == Watch::default() && hears_everything(program, pattern, position)) {
         return FieldMask::everything();
     }
     let read = if watch.only_listed { &[] } else { read };
     read.iter().chain(&watch.add).copied().filter(|field| !watch.remove.contains(field)).collect()
 }
 
-fn hears_everything(pattern: &Pattern, position: &Position<'_>) -> bool {
+fn hears_everything(program: &Program, pattern: &Pattern, position: &Position<'_>) -> bool {
     position.in_query
         || matches!(position.followed_by, Some(Condition::Eval(_)))
         || matches!(position.followed_by, Some(Condition::Exit(exit)) if exit.test.is_some())
         || (position.first_of_rule && position.followed_by.is_some_and(starts_outside_memory))
-        || pattern.constraints.iter().any(|constraint| tests_whole_fact(pattern, constraint))
+        || pattern.constraints.iter().any(|constraint| tests_whole_fact(program, pattern, constraint))
 }
 
 fn starts_outside_memory(condition: &Condition) -> bool {
@@ -44,9 +44,14 @@ fn starts_outside_memory(condition: &Condition) -> bool {
     }
 }
 
-/// Whether the constraint uses `this` and none of its fields, as `this != $other` does.
-fn tests_whole_fact(pattern: &Pattern, constraint: &Constraint) -> bool {
+/// Whether the constraint uses `this` and none of its fields or getters, as `this != $other` does.
+fn tests_whole_fact(program: &Program, pattern: &Pattern, constraint: &Constraint) -> bool {
     let Constraint::Test(test) = constraint else { return false };
     let is_this = |expr: &Expr| matches!(expr.kind, ExprKind::Var(variable) if variable == pattern.this);
-    !test.contains(|expr| matches!(&expr.kind, ExprKind::Field(record, _) if is_this(record))) && test.contains(is_this)
+    let reads_property = |expr: &Expr| match &expr.kind {
+        ExprKind::Field(record, _) => is_this(record),
+        ExprKind::Call(method, arguments) => program.classes.heard.contains_key(method) && is_this(&arguments[0]),
+        _ => false,
+    };
+    !test.contains(reads_property) && test.contains(is_this)
 }

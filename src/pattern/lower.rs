@@ -149,7 +149,7 @@ impl<'a, 's> Lowering<'a, 's> {
             for (place, pattern, position) in watches {
                 if let Element::Fact(matcher) = &mut elements[place] {
                     let read = &self.reads[matcher.slot.index()];
-                    matcher.listens = listens(&self.shared.program.schema, pattern, &position, read);
+                    matcher.listens = listens(self.shared.program, pattern, &position, read);
                 }
             }
             self.reads.truncate(slots);
@@ -311,7 +311,7 @@ impl<'a, 's> Lowering<'a, 's> {
                 reads.push(field);
             }
             if let ExprKind::Call(method, arguments) = &expr.kind
-                && let Some(heard) = self.shared.program.heard.get(method)
+                && let Some(heard) = self.shared.program.classes.heard.get(method)
                 && let Some(reads) = slot_of(&arguments[0]).and_then(|slot| self.reads.get_mut(slot.index()))
             {
                 reads.extend(heard);

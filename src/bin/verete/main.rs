@@ -9,6 +9,7 @@ mod lsp;
 mod net;
 mod run;
 mod table;
+mod types;
 
 use std::process::ExitCode;
 
@@ -28,6 +29,7 @@ struct Arguments {
 enum Command {
     Run(Box<run::Command>),
     Graph(graph::Command),
+    Types(types::Command),
     Table(table::Command),
     #[command(flatten)]
     Check(check::Command),
@@ -41,6 +43,7 @@ fn main() -> ExitCode {
     let outcome: Outcome = match Arguments::parse().command {
         Command::Run(command) => command.run(),
         Command::Graph(command) => command.run(),
+        Command::Types(command) => command.run(),
         Command::Table(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Net(command) => command.run(),

@@ -219,7 +219,7 @@ impl<'s> Checker<'s> {
             (_, Some(property)) if method.modifies.is_empty() => (Vec::new(), fields(&property)),
             _ => (all.clone(), method.modifies.iter().flat_map(fields).collect()),
         };
-        self.program.heard.insert(function, heard);
+        self.program.classes.heard.insert(function, heard);
         for field in written {
             self.note_write(&Expr::new(ExprKind::Field(receiver.clone().into(), field), Type::Error, receiver.span));
         }

@@ -152,7 +152,15 @@ impl<'s> Checker<'s> {
                 return self.inherited_member(member, span).map(Meaning::Value);
             }
             Meaning::Unknown(_, path) => self.class_named(path)?,
-            Meaning::Type(ty) => self.class_behind(ty)?,
+            Meaning::Type(ty) if let Some(class) = self.class_behind(ty) => class,
+            Meaning::Type(Type::Record(id)) if member.arguments.is_none() => {
+                let (_, outer, _) = self.program.schema.iter().nth(id.index())?;
+                return self
+                    .program
+                    .schema
+                    .qualified(&format!("{outer}.{name}"))
+                    .map(|id| Meaning::Type(self.declared_type(id)));
+            }
             _ => return None,
         };
         if let Some(arguments) = &member.arguments {

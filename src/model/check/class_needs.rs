@@ -12,7 +12,7 @@ use super::Checker;
 use super::class_routines::{Obstacle, Routine, Use};
 use super::names::capitalised;
 use crate::diag::Diagnostic;
-use crate::model::{Expr, ExprKind, FunctionId, Native};
+use crate::model::{Expr, ExprKind, FunctionId, NameKind, Native};
 use crate::value::{Fault, Type};
 
 /// What reading the code has shown.
@@ -103,35 +103,38 @@ impl Checker<'_> {
         }
     }
 
+    /// Rules that are only verified can do without the code, and list it among their needs.
     fn report_use(&mut self, used: &Use, survey: &Survey) {
         let Some(&culprit) = survey.culprits.get(&used.function) else { return };
-        let routine = &self.java.routines.by_id[&used.function];
-        let name =
-            used.made.map_or_else(|| self.label(used.function), |made| format!("new {}", self.classes()[made].name));
+        let (kind, name) = match used.made {
+            Some(made) => (NameKind::Constructor, format!("new {}", self.classes()[made].name)),
+            None => (self.name_kind(used.function), self.label(used.function)),
+        };
+        if self.infers() {
+            return self.need_function(used.function.0 as usize, kind, name);
+        }
         let blamed = self.label(culprit);
         let through = if blamed == name { String::new() } else { format!("it needs `{blamed}`, and ") };
-        let binder = match routine {
-            _ if used.made.is_some() => "constructor",
-            Routine::New(_) => "constructor",
-            &Routine::Value(place) if self.classes().field(self.java.routines.values[place].field).is_static => {
-                "constant"
+        let explain = |why| Diagnostic::error("unbound", used.span, format!("`{name}` needs binding: {through}{why}"));
+        let error = match &survey.obstacles[&culprit] {
+            Obstacle::Absent(why) => explain(*why),
+            Obstacle::Beyond(cause) => {
+                explain("its code is beyond the action language").with_related(cause.span, &cause.message)
             }
-            _ => match (routine.member(self.classes()).is_some_and(|member| member.is_static), used.in_condition) {
-                (true, true) => "pure_function",
-                (true, false) => "function",
-                (false, true) => "pure_method",
-                (false, false) => "method",
-            },
         };
-        let why = match &survey.obstacles[&culprit] {
-            Obstacle::Absent(why) => why,
-            Obstacle::Beyond(_) => "its code is beyond the action language",
-        };
-        let mut error = Diagnostic::error("unbound", used.span, format!("`{name}` needs binding: {through}{why}"));
-        if let Obstacle::Beyond(cause) = &survey.obstacles[&culprit] {
-            error = error.with_related(cause.span, &cause.message);
+        let purity =
+            if used.in_condition && matches!(kind, NameKind::Function | NameKind::Method) { "pure_" } else { "" };
+        self.diagnostics.push(error.with_help(format!("supply it from Rust, with `Builder::{purity}{kind}`")));
+    }
+
+    fn name_kind(&self, id: FunctionId) -> NameKind {
+        let (classes, routines) = (self.classes(), &self.java.routines);
+        match &routines.by_id[&id] {
+            Routine::New(_) => NameKind::Constructor,
+            &Routine::Value(place) if classes.field(routines.values[place].field).is_static => NameKind::Constant,
+            routine if routine.member(classes).is_some_and(|member| member.is_static) => NameKind::Function,
+            _ => NameKind::Method,
         }
-        self.diagnostics.push(error.with_help(format!("supply it from Rust, with `Builder::{binder}`")));
     }
 
     /// A fact that does not give such a field holds null or zero there, which rules that read it must be told.

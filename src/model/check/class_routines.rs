@@ -8,6 +8,7 @@ use std::mem::take;
 use foldhash::HashMap;
 
 use super::Checker;
+use super::infer::Callable;
 use crate::diag::{Diagnostic, Span};
 use crate::model::classes::{ClassId, Classes, Excerpt, MemberId, Method, Operand};
 use crate::model::{Expr, ExprKind, Function, FunctionId, Literal, Statement, VarId, Variable};
@@ -162,9 +163,10 @@ impl<'s> Checker<'s> {
         if self.java.current.is_none() {
             let (span, in_condition) = (expr.span, self.in_condition());
             let made = self.class_behind(&expr.ty).filter(|_| matches!(expr.kind, ExprKind::New(..)));
-            let uses =
-                self.routines_run_by(&expr).into_iter().map(|function| Use { function, span, in_condition, made });
-            self.java.routines.uses.extend(uses);
+            for function in self.routines_run_by(&expr) {
+                self.note_use(Callable::Function(function.0 as usize));
+                self.java.routines.uses.push(Use { function, span, in_condition, made });
+            }
         }
         expr
     }

@@ -60,7 +60,7 @@ impl<'s> Checker<'s> {
     }
 
     pub(super) fn span_of(&self, excerpt: &Excerpt) -> Span {
-        Span::new(self.bindings.class_sources[excerpt.file], excerpt.bytes.clone())
+        self.bindings.span_of(excerpt)
     }
 
     pub(super) fn name_at(&self, excerpt: &Excerpt) -> ast::Name<'s> {
@@ -116,9 +116,12 @@ impl<'s> Checker<'s> {
     /// package, as those of `verete types` do.
     pub(super) fn class_type(&self, name: &str) -> Option<Type> {
         let declared = || {
-            let named = |package| self.program.schema.qualified(&format!("{package}.{name}"));
-            let found = self.package().in_view().find_map(named);
-            found.filter(|_| !self.package().imports.contains_key(name))
+            let (first, rest) = name.split_at(name.find('.').unwrap_or(name.len()));
+            let named = |qualified: String| self.program.schema.qualified(&qualified);
+            match self.package().imports.get(first) {
+                Some(imported) => named(format!("{imported}{rest}")),
+                None => self.package().in_view().find_map(|package| named(format!("{package}.{name}"))),
+            }
         };
         let id = self.class_named(name).map_or_else(declared, |class| self.java.types[class.0]);
         id.map(|id| self.declared_type(id))
@@ -166,11 +169,27 @@ impl<'s> Checker<'s> {
     /// Reports what is amiss with the classes that the rules name, and with their supertypes.
     pub(super) fn report_flaws(&mut self) {
         let classes = self.classes();
-        let named: Vec<_> = classes.ids().filter(|class| self.java.named[class.0].get()).collect();
-        for flaw in named.into_iter().flat_map(|class| classes.lineage(class)).flat_map(|class| &classes[class].flaws) {
-            let severity = if flaw.is_fatal { Severity::Error } else { Severity::Warning };
-            let report = Diagnostic::new(severity, "java", self.span_of(&flaw.at), &flaw.message);
-            self.diagnostics.push(report.with_help(flaw.help));
+        self.program.classes.named = classes.ids().filter(|class| self.java.named[class.0].get()).collect();
+        let used = self.program.classes.named.iter().flat_map(|&class| classes.lineage(class));
+        let flaws = used.flat_map(|class| &classes[class].flaws);
+        self.diagnostics.extend(flaws.map(|flaw| flaw.diagnostic(self.bindings.span_of(&flaw.at))));
+    }
+
+    /// Whether the Java source has a class in the package.
+    pub(super) fn is_java_package(&self, name: &str) -> bool {
+        self.classes().named(name).is_some() || self.classes().files.iter().any(|file| file.package == name)
+    }
+
+    /// Follows up the error that a member is unknown. Where other classes are missing, such an error is let pass; but a
+    /// class that is here in full surely lacks the member, and one whose superclass is missing may well have it.
+    pub(super) fn judge_unknown_member(&mut self, ty: &Type, span: Span) {
+        let Some(class) = self.class_behind(ty).filter(|_| self.infers()) else { return };
+        if self.classes().missing_superclass(class).is_some() {
+            self.mark_open(span);
+        } else if let Some(error) = self.diagnostics.last().filter(|last| last.span == span && self.is_open(span)) {
+            // A name that means nothing at all is warned of anyway.
+            let warning = Diagnostic { severity: Severity::Warning, ..error.clone() };
+            self.diagnostics.extend(Some(warning).filter(|warning| warning.code != "unknown-name"));
         }
     }
 }

@@ -24,6 +24,7 @@ impl<'s> Checker<'s> {
             if self.classes()[class].kind == ClassKind::Enum {
                 let constants = self.classes()[class].constants.iter();
                 let values = constants.map(|constant| self.enum_fields(class, id, constant)).collect();
+                self.program.classes.enum_values.insert(id, Vec::clone(&values));
                 self.enum_values.insert(id, values);
             } else {
                 self.program.defaults[id.index()] = self.class_defaults(class, id);

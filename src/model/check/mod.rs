@@ -72,6 +72,12 @@ pub(crate) fn check(sources: &Sources, bindings: &Bindings) -> (Option<Program>,
     (is_sound.then_some(program), diagnostics)
 }
 
+/// A program whose types are right, whatever is wrong with its rules.
+#[cfg(feature = "java")]
+pub(crate) fn sketch_types(sources: &Sources, bindings: &Bindings) -> Program {
+    read(sources, bindings, Inference::default()).0
+}
+
 /// The conditions of a parent rule are read and checked again for each child, so a diagnostic may come twice.
 fn put_in_order(diagnostics: &mut Vec<Diagnostic>) {
     diagnostics.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));

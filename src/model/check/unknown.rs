@@ -36,7 +36,7 @@ impl<'s> Checker<'s> {
             None => Diagnostic::error("unknown-name", span, format!("there is no variable `{text}`"))
                 .with_help("bind it in a pattern, or declare it as a local or a `global`"),
         };
-        self.unknown(error, text, |checker| {
+        let invalid = self.unknown(error, text, |checker| {
             let variables = checker.body.scope.since(0).map(|(name, _)| name).chain(checker.globals.keys().copied());
             let mut names: Vec<_> = variables.map(String::from).collect();
             names.extend(this.iter().flat_map(|ty| checker.property_names(ty)));
@@ -44,7 +44,9 @@ impl<'s> Checker<'s> {
                 names.extend(checker.type_names());
             }
             names
-        })
+        });
+        this.iter().for_each(|ty| self.judge_unknown_member(ty, span));
+        invalid
     }
 
     #[cold]
@@ -52,7 +54,9 @@ impl<'s> Checker<'s> {
         if *ty == Type::Error {
             return invalid(name.span);
         }
-        self.unknown(self.no_field(ty, name), name.text, |checker| checker.property_names(ty))
+        let invalid = self.unknown(self.no_field(ty, name), name.text, |checker| checker.property_names(ty));
+        self.judge_unknown_member(ty, name.span);
+        invalid
     }
 
     fn no_field(&self, ty: &Type, name: ast::Name<'_>) -> Diagnostic {
@@ -82,13 +86,17 @@ impl<'s> Checker<'s> {
         let help = match ty {
             _ if self.class_behind(ty).is_some() => "check its Java source, or bind the method from Rust",
             Type::Record(_) => "a declared type has only a getter and a setter for each field",
+            _ if *ty == Type::OBJECT && !self.classes().is_empty() => {
+                "cast it to its own type first; or, if that is not in the Java source, bind the method from Rust"
+            }
             _ if *ty == Type::OBJECT => "cast it to its own type first",
             _ => "verete has a part of Java's library; use another method, or write a function",
         };
         let message = format!("`{}` has no method `{name}`", self.show(ty));
-        self.unknown(Diagnostic::error("unknown-method", span, message).with_help(help), name, |this| {
-            this.method_names(ty)
-        })
+        let error = Diagnostic::error("unknown-method", span, message).with_help(help);
+        let invalid = self.unknown(error, name, |this| this.method_names(ty));
+        self.judge_unknown_member(ty, span);
+        invalid
     }
 
     #[cold]

@@ -14,7 +14,9 @@ use foldhash::HashMap;
 
 pub(crate) use forest::Forest;
 
-use crate::diag::Source;
+use super::{Expr, FunctionId};
+use crate::diag::{Diagnostic, Severity, Source, Span};
+use crate::value::{FieldId, TypeId};
 
 #[derive(Debug, Default)]
 pub(crate) struct Classes {
@@ -170,6 +172,17 @@ pub(crate) enum Plain {
     Assigns(Vec<String>),
 }
 
+/// What checking some rules has found out about the classes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Usage {
+    /// Those that the rules name.
+    pub(crate) named: Vec<ClassId>,
+    /// For a method, the fields of its object that a pattern listens to for calling it.
+    pub(crate) heard: HashMap<FunctionId, Vec<FieldId>>,
+    /// For each constant of an enum, the values of its fields.
+    pub(crate) enum_values: HashMap<TypeId, Vec<Vec<Expr>>>,
+}
+
 impl Classes {
     /// Adds a class, or fails with the one that has the name already.
     pub(crate) fn add(&mut self, class: JavaClass) -> Result<ClassId, ClassId> {
@@ -228,6 +241,13 @@ impl IndexMut<ClassId> for Classes {
 impl JavaClass {
     pub(crate) fn new(name: &str, qualified: String, at: Excerpt, kind: ClassKind, outer: Option<ClassId>) -> Self {
         Self { name: name.into(), qualified, at, kind, outer, ..Self::default() }
+    }
+}
+
+impl Flaw {
+    pub(crate) fn diagnostic(&self, span: Span) -> Diagnostic {
+        let severity = if self.is_fatal { Severity::Error } else { Severity::Warning };
+        Diagnostic::new(severity, "java", span, &self.message).with_help(self.help)
     }
 }
 

@@ -72,6 +72,12 @@ impl<'s> Checker<'s> {
         self.inference.ledger.current.unknown.need(need);
     }
 
+    /// Notes that whatever calls this function needs the application to supply it.
+    pub(in crate::model::check) fn need_function(&mut self, place: usize, kind: NameKind, name: String) {
+        let need = Need { kind, name, guess: None, part: Part::Declaration, span: self.program.functions[place].span };
+        self.inference.ledger.callables.entry(Callable::Function(place)).or_default().unknown.need(need);
+    }
+
     pub(super) fn need_property(&mut self, name: String, guess: Option<String>, span: Span) {
         let need = Need { kind: NameKind::Property, name, guess, part: self.current_part(), span };
         self.inference.ledger.current.unknown.need(need);

@@ -28,11 +28,11 @@ impl<'s> Checker<'s> {
         self.open_node(ty).filter(|&node| !self.inference.found.evidence.is_class(node))
     }
 
-    pub(super) fn is_open(&self, span: Span) -> bool {
+    pub(in crate::model::check) fn is_open(&self, span: Span) -> bool {
         self.inference.found.open_sources.contains(&span.source())
     }
 
-    pub(super) fn mark_open(&mut self, span: Span) {
+    pub(in crate::model::check) fn mark_open(&mut self, span: Span) {
         self.inference.found.open_sources.insert(span.source());
     }
 
@@ -124,7 +124,7 @@ impl<'s> Checker<'s> {
         let owner = name.rsplit_once('.').map_or(name, |(owner, _)| owner);
         match (is_member, is_wildcard) {
             _ if name.starts_with("java.") => true,
-            (false, true) => self.package_named(name).is_some(),
+            (false, true) => self.package_named(name).is_some() || self.is_java_package(name),
             (true, false) => self.qualified_type(owner).is_some() || !self.functions_named(last_part(name)).is_empty(),
             _ => self.qualified_type(name).is_some() || self.query_named(name).is_some(),
         }
@@ -139,7 +139,10 @@ impl<'s> Checker<'s> {
         let extends_class = schema.ancestry(id).any(|id| self.inference.open_types.contains_key(&id));
         let is_imported = name.contains('.') || self.package().imports.contains_key(&*name);
         let annotates = declare.fields.is_empty() && (is_imported || !declare.annotations.is_empty());
-        if (extends_class || annotates || is_imported) && !self.bound_types.contains(&id) {
+        if (extends_class || annotates || is_imported)
+            && !self.bound_types.contains(&id)
+            && !self.java.by_type.contains_key(&id)
+        {
             // Inherited fields must come first, and those of an inferred parent are found one by one.
             self.program.schema[id].parent = schema[id].parent.filter(|&parent| !is_inferred(parent));
             let qualified = self.qualify(&name);

@@ -1,0 +1,5 @@
+package zoo;
+
+public interface Flier {
+    int getSpan();
+}

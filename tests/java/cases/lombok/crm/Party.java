@@ -9,6 +9,6 @@ import lombok.experimental.SuperBuilder;
 @NoArgsConstructor
 public abstract class Party {
     private String name;
-    @Singular private List<String> aliases;
+    @Singular("alias") private List<String> aliases;
     @EqualsAndHashCode.Exclude @ToString.Exclude private boolean isActive;
 }

@@ -30,6 +30,7 @@ impl<'a> Json<'a> {
                 let start = text.floor_char_boundary(line + error.column().saturating_sub(1));
                 let message = error.to_string();
                 let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
+                let message = cause(&text[start..]).unwrap_or(message);
                 problem(&text[start..text.ceil_char_boundary(start + 1)], format!("this is not JSON: {message}"))
             })
         })
@@ -136,6 +137,18 @@ impl<'a> Json<'a> {
         };
         number.ok_or_else(|| problem(self.0, "this number is too large"))
     }
+}
+
+/// The usual reasons why JSON that was typed or pasted breaks off at this text.
+fn cause(rest: &str) -> Option<&'static str> {
+    let causes: [(&[&str], _); 5] = [
+        (&["//", "/*", "#"], "it has no comments"),
+        (&["```"], "remove the code fence around it"),
+        (&["'", "“"], "strings take straight double quotes"),
+        (&["NaN", "Infinity"], "write this number in quotes, or write null"),
+        (&["True", "False", "None"], "write true, false and null"),
+    ];
+    causes.into_iter().find(|(starts, _)| starts.iter().any(|start| rest.starts_with(start))).map(|(_, cause)| cause)
 }
 
 struct Members<'a>(Vec<Member<'a>>);

@@ -20,9 +20,11 @@
 //! # Ok::<(), verete::LoadError>(())
 //! ```
 
+mod archive;
 mod biff;
 mod delimited;
 mod format;
+mod formula;
 mod grid;
 mod listing;
 mod table;

@@ -1,13 +1,16 @@
 //! Excel's files, within limits on what they may unpack to.
 
 use std::fmt::Display;
-use std::io::{self, Cursor, Read};
+use std::io::Cursor;
 
-use calamine::{DataRef, Dimensions, ExcelDateTime, Reader, SheetType, SheetVisible, Xls, XlsOptions, Xlsx};
+use calamine::{DataRef, Dimensions, ExcelDateTime, Range, Reader, SheetType, SheetVisible, Xls, XlsOptions, Xlsx};
+use foldhash::HashMap;
 use jiff::civil;
 
+use super::archive::Archive;
 use super::biff::Survey;
 use super::format::Format;
+use super::formula;
 use super::grid::{Cell, Content, Origin, Row, Sheet};
 use crate::notation::Complaint;
 
@@ -33,7 +36,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Vec<Sheet>, Complaint> {
 }
 
 /// What a workbook has come to. One long text or one merged range can stand for any number of cells.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Budget {
     cells: u64,
     bytes: u64,
@@ -68,8 +71,9 @@ fn damaged(cause: impl Display) -> Complaint {
 }
 
 fn read_xlsx(bytes: &[u8], mut budget: Budget) -> Result<Vec<Sheet>, Complaint> {
-    weigh_archive(bytes, budget)?;
-    let mut book = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+    let mut archive = Archive::open(bytes).map_err(damaged)?;
+    budget.clone().spend(0, archive.stated_size().map_err(damaged)?)?;
+    let mut book = Xlsx::new(Cursor::new(archive.unpacked().map_err(damaged)?)).map_err(damaged)?;
     let names = worksheets(book.sheets_metadata());
     let read = |(_, name, is_hidden): (usize, String, bool)| {
         let (mut cells, has_blanks) = xlsx_cells(&mut book, &name, &mut budget)?;
@@ -88,27 +92,12 @@ fn read_xlsx(bytes: &[u8], mut budget: Budget) -> Result<Vec<Sheet>, Complaint> 
     names.into_iter().map(read).collect()
 }
 
-/// The sizes that an archive states refuse most bombs at once. Unpacking to nowhere then holds it to them.
-fn weigh_archive(bytes: &[u8], mut budget: Budget) -> Result<(), Complaint> {
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
-    if archive.index_for_name("content.xml").is_some() {
-        return Err(damaged("it is in OpenDocument format"));
-    }
-    for index in 0..archive.len() {
-        budget.spend(0, archive.by_index_raw(index).map_err(damaged)?.size())?;
-    }
-    for index in 0..archive.len() {
-        let part = archive.by_index(index).map_err(damaged)?;
-        let stated = part.size();
-        if io::copy(&mut part.take(stated + 1), &mut io::sink()).map_err(damaged)? > stated {
-            return Err(damaged("a part unpacks to more than its stated size"));
-        }
-    }
-    Ok(())
-}
-
 /// The filled cells, and whether any other is listed, as a formula without a result would be.
-fn xlsx_cells(book: &mut Xlsx<Cursor<&[u8]>>, name: &str, budget: &mut Budget) -> Result<(Vec<Cell>, bool), Complaint> {
+fn xlsx_cells(
+    book: &mut Xlsx<Cursor<Vec<u8>>>,
+    name: &str,
+    budget: &mut Budget,
+) -> Result<(Vec<Cell>, bool), Complaint> {
     let mut reader = book.worksheet_cells_reader(name).map_err(damaged)?;
     let codes = reader.styles().iter().map(|style| style.number_format.as_ref());
     let formats: Vec<_> =
@@ -132,18 +121,45 @@ fn read_xls(bytes: &[u8], mut budget: Budget) -> Result<Vec<Sheet>, Complaint> {
     options.max_cells = MOST_CELLS as usize;
     let mut book = Xls::new_with_options(Cursor::new(bytes), options).map_err(damaged)?;
     let names = worksheets(book.sheets_metadata());
+    let ranges = names.iter().map(|(_, name, _)| Ok((name.clone(), book.worksheet_range(name).map_err(damaged)?)));
+    let ranges = ranges.collect::<Result<HashMap<_, _>, _>>()?;
     let read = |(place, name, is_hidden): (usize, String, bool)| {
-        let range = book.worksheet_range(&name).map_err(damaged)?;
-        let (top, left) = range.start().unwrap_or_default();
-        let cells = range.used_cells().filter_map(|(row, column, data)| {
-            let position = (top + row as u32, left + column as u32);
+        let mut cells = recomputed(&ranges, &name, &book.worksheet_formula(&name).map_err(damaged)?, &mut budget)?;
+        cells.extend(used(&ranges[&name]).filter_map(|(position, data)| {
             Some(Cell::new(position, content(data.clone(), survey.format(place, position))?))
-        });
+        }));
         let merged = book.merge_cells_by_sheet_name(&name).map_err(damaged)?;
         let origin = Origin::Workbook { name, is_hidden, counts_from_1904: book.has_1904_epoch() };
-        Ok(Sheet { origin, rows: rows(cells.collect(), &merged, &mut budget)? })
+        Ok(Sheet { origin, rows: rows(cells, &merged, &mut budget)? })
     };
     names.into_iter().map(read).collect()
+}
+
+fn used<T: calamine::CellType>(range: &Range<T>) -> impl Iterator<Item = ((u32, u32), &T)> {
+    let (top, left) = range.start().unwrap_or_default();
+    range.used_cells().map(move |(row, column, value)| ((top + row as u32, left + column as u32), value))
+}
+
+/// The texts of the formulas of a sheet that were saved as 0, as far as they can be worked out.
+fn recomputed(
+    ranges: &HashMap<String, Range<calamine::Data>>,
+    name: &str,
+    formulas: &Range<String>,
+    budget: &mut Budget,
+) -> Result<Vec<Cell>, Complaint> {
+    let mut texts = HashMap::<(u32, u32), String>::default();
+    for (position, formula) in used(formulas) {
+        let lookup = |sheet: Option<&str>, position| match texts.get(&position).filter(|_| sheet.is_none()) {
+            Some(text) => Some(text.clone()),
+            None => Some(ranges.get(sheet.unwrap_or(name))?.get_value(position)?.to_string()),
+        };
+        let text = lookup(None, position).filter(|saved| saved == "0").and_then(|_| formula::text_of(formula, &lookup));
+        if let Some(text) = text.filter(|text| text != "0") {
+            budget.spend(0, text.len() as u64)?;
+            texts.insert(position, text);
+        }
+    }
+    Ok(texts.iter().filter_map(|(&position, text)| Some(Cell::new(position, Content::text(text)?))).collect())
 }
 
 /// The place and name of each worksheet, and whether it is hidden.
@@ -181,9 +197,11 @@ fn moment_or_time(moment: ExcelDateTime, format: Format) -> Option<Content> {
 }
 
 /// Puts cells in order, and fills each merged range from its first cell, as far as the sheet has anything else.
+/// Of two cells in one place, the first counts.
 fn rows(mut cells: Vec<Cell>, merged: &[Dimensions], budget: &mut Budget) -> Result<Vec<Row>, Complaint> {
     let position = |cell: &Cell| (cell.row, cell.column);
     cells.sort_by_key(position);
+    cells.dedup_by_key(|cell| position(cell));
     let bottom = cells.last().map_or(0, |cell| cell.row);
     let right = cells.iter().map(|cell| cell.column).max().unwrap_or(0);
     let mut all = Vec::new();

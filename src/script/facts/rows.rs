@@ -192,7 +192,10 @@ impl<'a> FactSheet<'a, '_> {
                         Complaint::new("this cell is blank, so its field takes its default", help),
                     );
                 }
-                Err(complaint) => {
+                Err(mut complaint) => {
+                    if !targets.iter().any(|other| self.is_value(notation, row, other)) {
+                        complaint.help.iter_mut().for_each(|help| *help += ", or leave the row out with `--skip-row`");
+                    }
                     self.reader.refuse(sheet, row, target.column, complaint);
                     is_sound = false;
                 }
@@ -207,6 +210,11 @@ impl<'a> FactSheet<'a, '_> {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Whether a cell has a sound value that is not mere text. A row without any may be a note, or hold units.
+    fn is_value(&self, notation: &Notation<'_>, row: &Row, target: &Target<'_>) -> bool {
+        *target.ty != Type::String && matches!(self.value(notation, row.content(target.column), target.ty), Ok(Some(_)))
     }
 
     fn value(

@@ -48,7 +48,17 @@ impl Listing<'_> {
         let data = match (content, kind) {
             (Content::Text(text) | Content::Error(text), _) if notation.is_blank(text) => return Ok(None),
             (Content::Error(_) | Content::Uncomputed, _) => return content.complaint().map_or(Ok(None), Err),
-            (Content::Text(text), Kind::Text) if self.sheet.is_csv() => unguarded(text).into(),
+            (Content::Text(text), Kind::Text) => {
+                let text = if self.sheet.is_csv() { unguarded(text) } else { text };
+                return Ok(Some((text.into(), lookalike(text))));
+            }
+            (Content::Text(text), Kind::Fractional) if text == "NaN" => {
+                let help = "if it stands for no value, say so with `--blank NaN`";
+                return Ok(Some((
+                    text.as_str().into(),
+                    Some(Complaint::new("NaN is read as a number that equals no other", help)),
+                )));
+            }
             (&Content::Number(number, format), Kind::Whole) if format.is_percent => {
                 return Err(percent_for_whole(&format!("{}%", rounded(number * 100.0))));
             }
@@ -74,4 +84,15 @@ impl Listing<'_> {
         };
         Ok(Some((data, None)))
     }
+}
+
+/// Text is kept as it is, but some looks like other text that it does not equal.
+fn lookalike(text: &str) -> Option<Complaint> {
+    let what = text.chars().find_map(|c| match c {
+        '\u{a0}' | '\u{202f}' => Some("a no-break space"),
+        '\0' | '\u{200b}' | '\u{feff}' => Some("an invisible character"),
+        '\u{300}'..='\u{36f}' => Some("an accent that is stored apart from its letter"),
+        _ => None,
+    })?;
+    Some(Complaint::new(format!("{} holds {what}", quoted(text)), "it is not equal to the same text as it is typed"))
 }

@@ -124,12 +124,14 @@ impl<'a> Heading<'a> {
             return output.refuse(cell, Complaint::new("this snippet is in the row for patterns", help));
         }
         let snippet = snippet.filter(|_| kind.takes_snippet());
+        let has_merges = |row: &Row| row.seen().count() < row.cells.len();
+        let has_lost_merges = sheet.is_csv() && !sheet.row(top.row + 1).is_some_and(has_merges);
         let continues = self.groups.last().is_some_and(|group| {
             let is_next = group.kind == kind && group.columns.last().is_some_and(|last| last.index + 1 == top.column);
             match (group.subject, subject) {
                 (Some(first), Some(own)) => group.kind == kind && own.first_column == first.first_column,
                 (Some(_), None) => {
-                    is_next && sheet.is_csv() && snippet.is_some_and(|it| needs_subject(kind, &code(it)))
+                    is_next && has_lost_merges && snippet.is_some_and(|it| needs_subject(kind, &code(it)))
                 }
                 (None, _) => false,
             }
@@ -152,11 +154,16 @@ pub(super) fn code(cell: &Cell) -> String {
 /// Saving as CSV leaves a merged pattern in its first column only. A snippet to its right that makes no sense by
 /// itself, and that Drools would refuse, still belongs to it.
 fn needs_subject(kind: Kind, snippet: &str) -> bool {
-    static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
-        regex(
-            r"^(\$param|\$1|[/?)]|forall\([^{}]*\)\{[^{}]*\b[A-Z]\w*\s*\(|(eval|not|exists|accumulate|acc|from|and|or|if|do)\b)|^[(\s]*([$\w]+\s*:\s*)?(/|(\w+\.)*[A-Z]\w*\s*\()|^forall\s*\([^{]*$",
-        )
-    });
+    const WHOLE_CONDITIONS: [&str; 5] = [
+        r"^(\$param|\$1|[/?)])",
+        r"^(eval|not|exists|accumulate|acc|from|and|or|if|do)\b",
+        // A pattern or a path, with or without a variable.
+        r"^[(\s]*([$\w]+\s*:\s*)?(/|(\w+\.)*[A-Z]\w*\s*\()",
+        // The `forall` of DRL, and that of tables around a pattern.
+        r"^forall\s*\([^{]*$",
+        r"^forall\([^{}]*\)\{[^{}]*\b[A-Z]\w*\s*\(",
+    ];
+    static CONDITION: LazyLock<Regex> = LazyLock::new(|| regex(&WHOLE_CONDITIONS.join("|")));
     static SETTER: LazyLock<Regex> = LazyLock::new(|| regex(r"^(set|add)[A-Z]\w*\(.*\)$"));
     if kind == Kind::Condition { !CONDITION.is_match(snippet) } else { SETTER.is_match(snippet) }
 }

@@ -7,6 +7,7 @@ use regex::Regex;
 use super::output::Output;
 use super::pattern::regex;
 use super::value::{Hole, Speller};
+use crate::notation::Complaint;
 use crate::sheets::grid::{Cell, Content};
 
 /// A constraint that ends with one of these needs only its value.
@@ -138,7 +139,7 @@ impl Filling<'_> {
                 Piece::Whole(hole) => self.fill(*hole, whole),
                 Piece::Nth(number, hole) => match values.get(number - 1) {
                     Some(value) => self.fill(*hole, value),
-                    None => self.lack(*number, *hole, values.len()),
+                    None => self.lack(*number),
                 },
                 Piece::Each { joint, body } => {
                     for (place, value) in values.iter().enumerate() {
@@ -158,17 +159,10 @@ impl Filling<'_> {
         self.output.at(self.cell.row, self.cell.column).code(&code.replace('\r', "").replace('\n', "\\n"));
     }
 
-    /// Drools leaves the hole as it is. Outside a string, that is then refused as an unknown name.
-    fn lack(&mut self, number: usize, hole: Hole, count: usize) {
-        let complaint = crate::notation::Complaint::new(
-            format!("the snippet has a `${number}`, but the cell has no more values than {count}"),
-            "separate the values with commas",
-        );
-        if hole.is_in_string {
-            self.output.warn(self.cell, complaint)
-        } else {
-            self.output.refuse(self.cell, complaint)
-        }
+    /// Drools leaves the hole as it is. Outside a string, it is then an unknown name.
+    fn lack(&mut self, number: usize) {
+        let message = format!("the cell has no value for the `${number}` of its snippet");
+        self.output.warn(self.cell, Complaint::new(message, "separate the values with commas"));
         self.output.at(self.cell.row, self.cell.column).code(&format!("${number}"));
     }
 }

@@ -15,10 +15,6 @@ pub struct Base {
     pub files: Vec<PathBuf>,
 }
 
-pub fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
 /// Each base that a `kmodule.xml` names, and then one of all other files.
 pub fn find(paths: &[PathBuf]) -> Result<Vec<Base>, Failure> {
     let (mut files, mut modules) = (Vec::new(), Vec::new());
@@ -81,7 +77,7 @@ fn walk(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     for entry in entries {
         let path =
             entry.map_err(|error| Failure::bad_input(format_args!("cannot read a folder: {error}")))?.into_path();
-        let holds_rules = || has_extension(&path, "drl") || has_extension(&path, "sbvr") || console::holds_table(&path);
+        let holds_rules = || console::has_extension(&path, &["drl", "sbvr"]) || console::holds_table(&path);
         if path.is_file() && (is_module(&path) || holds_rules()) {
             files.push(path);
         }

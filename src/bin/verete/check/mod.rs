@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use verete::house::HouseRules;
 use verete::report::{self, Baseline, Colour};
 use verete::verify::{Kind, Options, OutsideSolver, Report};
-use verete::{Builder, LoadError, RuleBase, Severity, Source, sbvr};
+use verete::{Builder, LoadError, RuleBase, Severity, sbvr};
 
-use self::bases::{Base, has_extension};
+use self::bases::Base;
 use crate::console::{self, Exit, Failure, Outcome};
 use crate::run::Deny;
 
@@ -25,7 +25,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// DRL files, the `.sbvr` files of one policy, or folders of them. The bases of a `kmodule.xml` are checked apart.
+    /// DRL files and decision tables, the `.sbvr` files of one policy, or folders of them. The bases of a `kmodule.xml` are checked apart.
     #[arg(required = true, value_name = "PATH")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -167,7 +167,7 @@ impl Check {
             _ => return Err(Failure::bad_input("`--portability` is written as `text` or `json`")),
         };
         let bases = bases::find(&self.files)?;
-        if bases.iter().flat_map(|base| &base.files).any(|path| has_extension(path, "sbvr")) {
+        if bases.iter().flat_map(|base| &base.files).any(|path| console::has_extension(path, &["sbvr"])) {
             return Err(Failure::bad_input("`--portability` describes DRL rules, and cannot be used with SBVR"));
         }
         print(&render(&self.verify_drl(&bases, None)?), Exit::Done)
@@ -176,7 +176,7 @@ impl Check {
     fn verify(&self, options: &Options) -> Result<Report, Failure> {
         let bases = bases::find(&self.files)?;
         let files: Vec<_> = bases.iter().flat_map(|base| base.files.clone()).collect();
-        match files.iter().filter(|path| has_extension(path, "sbvr")).count() {
+        match files.iter().filter(|path| console::has_extension(path, &["sbvr"])).count() {
             0 => self.verify_drl(&bases, Some(options)),
             count if count < files.len() => {
                 Err(Failure::bad_input("DRL and SBVR files are checked apart: give files of one kind"))
@@ -185,7 +185,7 @@ impl Check {
                 Err(Failure::bad_input("`--policy` describes DRL rules, and cannot be used with SBVR"))
             }
             _ => {
-                let policy = sbvr::Policy::read(read_all(&files)?)
+                let policy = sbvr::Policy::read(console::read_all_rules(&files)?)
                     .map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;
                 console::warn(policy.diagnostics(), policy.sources());
                 Ok(policy.verify(options))
@@ -196,7 +196,8 @@ impl Check {
     /// One report on all the bases. Without options the rules are only read.
     fn verify_drl(&self, bases: &[Base], options: Option<&Options>) -> Result<Report, Failure> {
         let refused = |error: LoadError| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources());
-        let house = (!self.policies.is_empty()).then(|| HouseRules::read(read_all(&self.policies)?).map_err(refused));
+        let house = (!self.policies.is_empty())
+            .then(|| HouseRules::read(console::read_all_rules(&self.policies)?).map_err(refused));
         let house = house.transpose()?;
         let mut whole = None::<Report>;
         for base in bases {
@@ -220,10 +221,6 @@ impl Check {
         }
         Ok(whole.unwrap_or_default())
     }
-}
-
-fn read_all(paths: &[PathBuf]) -> Result<Vec<Source>, Failure> {
-    paths.iter().map(|path| console::read_source(path)).collect()
 }
 
 fn read_baseline(path: &Path) -> Result<Baseline, Failure> {

@@ -82,7 +82,7 @@ struct Watchers {
 
 impl Watchers {
     fn compile<'a>(&self, net: &'a Net) -> Result<Rules<'a>, Failure> {
-        let sources = self.rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
+        let sources = console::read_all_rules(&self.rules)?;
         Ok(Rules::watched(net, &sources)?)
     }
 }

@@ -35,7 +35,8 @@ impl Analysis {
         let Request { sources, bindings, options } = *request;
         let mut evidence = Findings::gather(sources, bindings);
         let mut load = |reading| {
-            let Sketch { program, unknowns, warnings } = evidence.sketch(sources, bindings, reading)?;
+            let Sketch { program, unknowns, mut warnings } = evidence.sketch(sources, bindings, reading)?;
+            sources.drop_repeats(&mut warnings);
             let network = Network::new(sources.clone(), program, Tuning::default())?;
             Ok::<_, Vec<Diagnostic>>((Arc::new(network), unknowns, warnings))
         };

@@ -102,8 +102,12 @@ impl Builder {
         let (bindings, options) = (self.bindings()?, self.verification.as_ref());
         let analysis = match self.load(&bindings) {
             Ok((network, warnings)) => Analysis::exact(network, warnings, options),
-            Err(_) => Analysis::inferred(&Request { sources: &self.sources, bindings: &bindings, options })
-                .map_err(|errors| self.refusal(errors, None))?,
+            Err(_) => Analysis::inferred(&Request { sources: &self.sources, bindings: &bindings, options }).map_err(
+                |mut errors| {
+                    self.sources.drop_repeats(&mut errors);
+                    self.refusal(errors, None)
+                },
+            )?,
         };
         if self.denied.is_some_and(|denied| analysis.report().worst() >= Some(denied)) {
             return Err(self.refusal(analysis.warnings().into(), Some(analysis.report().clone())));

@@ -1,6 +1,6 @@
 //! Messages with their source lines, in the manner of rustc.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
 
 use crate::diag::{Diagnostic, Severity, Sources, Span};
 
@@ -16,14 +16,14 @@ pub enum Colour {
 /// Renders a diagnostic with the lines that it points to. The text ends without a line end.
 pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, colour: Colour) -> String {
     let level = level(diagnostic.severity);
-    let mut group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code)).element(snippet(
+    let mut group = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code)).elements(snippet(
         sources,
         diagnostic.span,
         AnnotationKind::Primary,
         None,
     ));
     for label in &diagnostic.related {
-        group = group.element(snippet(sources, label.span, AnnotationKind::Context, Some(&label.text)));
+        group = group.elements(snippet(sources, label.span, AnnotationKind::Context, Some(&label.text)));
     }
     let group = group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
     colour.renderer().render(&[group])
@@ -52,7 +52,7 @@ pub(super) fn snippet<'a>(
     span: Span,
     kind: AnnotationKind,
     label: Option<&'a str>,
-) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+) -> Vec<Element<'a>> {
     let source = &sources[span.source()];
     let [start, end] = [span.bytes().start, span.bytes().end].map(|offset| source.text().floor_char_boundary(offset));
     let first_line = source.position(start).line;
@@ -61,7 +61,8 @@ pub(super) fn snippet<'a>(
     let snippet =
         Snippet::source(&source.text()[from..to]).annotation(kind.span(start - from..end - from).label(label));
     match sources.cell(span) {
-        Some(_) => snippet.path(sources.locate(span)).line_numbering(false),
-        None => snippet.path(source.name()).line_start(first_line),
+        // The lines of a text that was made from cells mean nothing to its reader.
+        Some(_) => vec![Origin::path(sources.locate(span)).into(), snippet.line_numbering(false).into()],
+        None => vec![snippet.path(source.name()).line_start(first_line).into()],
     }
 }

@@ -88,7 +88,7 @@ fn render(finding: &Finding, sources: &Sources, colour: Colour) -> String {
     let mut group = Group::with_title(level(finding.severity).primary_title(&title).id(finding.kind.name()));
     for (place, label) in &labels {
         let kind = if *place == last { AnnotationKind::Primary } else { AnnotationKind::Context };
-        group = group.element(snippet(sources, finding.rules[*place].focus, kind, Some(label)));
+        group = group.elements(snippet(sources, finding.rules[*place].focus, kind, Some(label)));
     }
     let evidence = evidence(finding).into_iter().map(|(name, lines)| {
         let lines: Vec<_> = lines.iter().map(|line| harmless(line)).collect();

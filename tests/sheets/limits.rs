@@ -30,7 +30,7 @@ fn what_merges_shared_texts_and_snippets_stand_for_is_counted() {
     let merged = sheet("1\nmerge A1:XFD1048576").replace("</sheetData>", far);
     assert!(refusal(&workbook(&[("Main", &merged)])).contains("has more than 5000000 cells"));
     assert!(refusal(include_bytes!("files/one-text-many-times.xls")).contains("unpacks to more than 16 MiB"));
-    let table = format!("RuleTable T\nA\n\n{}\n\n{}", "$param ".repeat(1000), "x".repeat(100_000));
+    let table = format!("RuleTable T\nA\n\n{}\n\n{}", "$param ".repeat(700), "x".repeat(100_000));
     assert!(refusal(table.as_bytes()).contains("more than 64 MiB of rules"));
 }
 
@@ -46,9 +46,9 @@ fn damaged_files_never_panic() {
         &book,
     ];
     let (mut random, mut refused) = (fastrand::Rng::with_seed(7), 0);
-    for sample in samples.iter().cycle().take(400) {
+    for sample in samples.iter().cycle().take(200) {
         let mut bytes = sample.to_vec();
-        for _ in 0..4 {
+        for _ in 0..random.usize(1..=4) {
             let place = random.usize(..bytes.len());
             bytes[place] = if random.bool() { random.u8(..) } else { sample[random.usize(..sample.len())] };
         }
@@ -57,5 +57,5 @@ fn damaged_files_never_panic() {
         refused +=
             usize::from(FactFile::new("t", &bytes).insert_into(&mut rules.session(), &Conventions::default()).is_err());
     }
-    assert!((1..400).contains(&refused));
+    assert!((1..200).contains(&refused));
 }

@@ -97,6 +97,18 @@ fn columns_under_a_merged_pattern_make_one_pattern() {
 }
 
 #[test]
+fn a_title_that_is_merged_downwards_starts_the_table_in_its_last_row() {
+    let (drl, remarks) = translate(&xlsx("RuleTable T\n\nA\n\nf($param);\n\n1\nmerge A1:B2"), &[]);
+    assert!(drl.ends_with(r#"rule "T_7" when then f(1); end"#) && remarks.is_empty(), "{drl}\n{remarks}");
+}
+
+#[test]
+fn single_quotes_in_an_action_make_a_string() {
+    let table = b"RuleTable T\nA\n\nSystem.out.println($param);\n\n'two words'";
+    assert_eq!(verete(&[("t.csv", table)], "run t.csv --format json").json()["output"][0], "two words");
+}
+
+#[test]
 fn settings_and_every_kind_of_column() {
     let table = r#"RuleSet|my rules
         Import|a.B, c.D
@@ -178,9 +190,9 @@ fn a_mistake_in_the_layout_names_its_cell() {
 #[test]
 fn the_example_gives_the_same_prices_in_every_format() {
     let expected = "type,id,recipient,zone,kilos,posted,express,price,discount
-Parcel,1,Åsa Öberg,HOME,1.2,2026-03-09,false,4.90,0.0
-Parcel,2,Café Zoë,EUROPE,12.5,2026-03-15,false,19.00,0.1
-Parcel,3,Ito & Sons,WORLD,0.4,2026-03-15,true,14.90,0.0
+Parcel,1,Åsa Öberg,HOME,1.2,2026-03-09,false,4.9,0.0
+Parcel,2,Café Zoë,EUROPE,12.5,2026-03-15,false,19.0,0.1
+Parcel,3,Ito & Sons,WORLD,0.4,2026-03-15,true,14.9,0.0
 ";
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/tables");
     for table in ["shipping.xlsx", "shipping.csv", "../../tests/sheets/files/shipping.xls"] {

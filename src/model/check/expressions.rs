@@ -152,7 +152,8 @@ impl<'s> Checker<'s> {
         }
         match text.encode_utf16().collect::<Vec<_>>()[..] {
             [unit] => Expr::literal(Literal::Char(unit), span),
-            _ => self.error("bad-literal", span, "in Java, single quotes hold one character", "use double quotes"),
+            // Java refuses this, but Drools makes a string of it.
+            _ => Expr::literal(Literal::String(text.into()), span),
         }
     }
 

@@ -4,7 +4,7 @@ use crate::notation::{Complaint, fold, position_of};
 use crate::value::{Declaration, FieldId, Schema, Shape, Type, TypeId};
 
 /// The keys and headings under which a fact may name its type. The first is for a type with a field called `type`.
-pub(super) const TYPE_KEYS: [&str; 2] = ["@type", "type"];
+pub(super) const TYPE_KEYS: [&str; 2] = ["_type", "type"];
 
 pub(super) fn records(schema: &Schema) -> impl Iterator<Item = (TypeId, &Declaration)> + Clone {
     let all: Vec<_> = schema.iter().map(|(id, _, declaration)| (id, declaration)).collect();

@@ -135,7 +135,7 @@ impl<'a> Reader<'a> {
             let help = "the missing ones count as blank; if the row is no data, leave it out with `--skip-row`";
             self.warn(sheet, row, 0, Complaint::new("this row has fewer cells than there are headings", help));
         }
-        for cell in row.seen().filter(|cell| headings.seen().all(|heading| heading.column != cell.column)) {
+        for cell in row.seen().filter(|cell| headings.cell(cell.column).is_none_or(|it| it.first_column != it.column)) {
             if headings.width.is_some_and(|width| cell.column >= width) {
                 let help = "put quotes around a value that holds the separator";
                 self.refuse(

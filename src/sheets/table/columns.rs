@@ -12,6 +12,9 @@ use crate::diag::nearest;
 use crate::notation::{Complaint, quoted};
 use crate::sheets::grid::{Cell, Content, Row, Sheet};
 
+/// Each hole is judged by all the code before it.
+const LONGEST_SNIPPET: usize = 32_767;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Condition,
@@ -80,6 +83,7 @@ pub(super) struct Group<'a> {
     pub(super) columns: Vec<Column<'a>>,
 }
 
+#[derive(Default)]
 pub(super) struct Heading<'a> {
     pub(super) groups: Vec<Group<'a>>,
     /// The row of the kinds, including those that were refused.
@@ -124,6 +128,10 @@ impl<'a> Heading<'a> {
             return output.refuse(cell, Complaint::new("this snippet is in the row for patterns", help));
         }
         let snippet = snippet.filter(|_| kind.takes_snippet());
+        if let Some(cell) = snippet.filter(|cell| code(cell).len() > LONGEST_SNIPPET) {
+            let message = format!("this snippet is longer than {LONGEST_SNIPPET} bytes");
+            return output.refuse(cell, Complaint::new(message, "move the code into a function"));
+        }
         let has_merges = |row: &Row| row.seen().count() < row.cells.len();
         let has_lost_merges = sheet.is_csv() && !sheet.row(top.row + 1).is_some_and(has_merges);
         let continues = self.groups.last().is_some_and(|group| {

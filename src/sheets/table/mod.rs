@@ -83,7 +83,7 @@ fn read(bytes: &[u8], output: &mut Output) -> Result<Vec<Sheet>, Complaint> {
     let decoded = decode(bytes, None);
     let headings = |sheet: &Sheet| {
         let below = first_table(sheet).and_then(|start| sheet.row(start.row + 1));
-        below.map_or(0, |row| 1 + row.cells.iter().filter(|cell| Kind::spelt_out(&cell.content.to_string())).count())
+        below.map_or(0, |row| row.cells.len())
     };
     let (mut sheet, open_quote) = delimited::read(&decoded.text, headings);
     if let Some(cell) = open_quote.and_then(|(row, column)| sheet.cell(row, column)) {
@@ -120,7 +120,9 @@ fn translate(sheet: &Sheet, suffix: Option<&str>, mut output: Output) -> Output 
     for row in &sheet.rows {
         if let Some((start, name)) = table_start(sheet, row) {
             let name = suffix.map_or_else(|| name.to_owned(), |suffix| format!("{name} {suffix}"));
-            let heading = Heading::read(sheet, start, &mut output);
+            // If its cell is merged downwards, the table starts again in the next row.
+            let starts_again = sheet.row(row.index + 1).is_some_and(|next| table_start(sheet, next).is_some());
+            let heading = if starts_again { Heading::default() } else { Heading::read(sheet, start, &mut output) };
             tables.push(Table::new(start, name, heading, settings.options(!is_in_table, &mut output)));
             is_in_table = true;
             continue;

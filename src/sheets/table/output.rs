@@ -45,7 +45,12 @@ impl Output {
 
     /// Writes a part of a condition or an action. As in Drools, `\n` outside a string is a space.
     pub(super) fn code(&mut self, code: &str) -> &mut Self {
-        let mut characters = if self.is_full() { "" } else { code }.chars();
+        let code = if self.is_full() { "" } else { code };
+        if !code.contains('"') && !code.contains('\\') {
+            self.text += code;
+            return self;
+        }
+        let mut characters = code.chars();
         while let Some(c) = characters.next() {
             self.is_in_string ^= c == '"';
             match (c, if c == '\\' { characters.next() } else { None }) {

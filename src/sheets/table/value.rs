@@ -14,6 +14,9 @@ use crate::sheets::grid::{Content, Sheet};
 /// Such as 14-Mar-2026.
 pub(super) const DROOLS_DATE: &str = "%d-%b-%Y";
 
+/// No number or date is written with more bytes.
+const LONGEST_VALUE: usize = 80;
+
 /// What the code around a hole says about its value.
 #[derive(Clone, Copy)]
 pub(super) struct Hole {
@@ -30,7 +33,8 @@ impl Hole {
             LazyLock::new(|| regex(r"([<>=+*/-]|\b(set[A-Z]\w*|BigDecimal|valueOf)\()\s*$"));
         static QUOTED_OPERAND: LazyLock<Regex> = LazyLock::new(|| regex(r#"([<>]=?|BigDecimal\()\s*["']$"#));
         let is_in_string = code.replace("\\\"", "").matches('"').count() % 2 == 1 || code.ends_with('\'');
-        let is_operand = if is_in_string { &QUOTED_OPERAND } else { &OPERAND }.is_match(code);
+        let end = &code[code.floor_char_boundary(code.len().saturating_sub(LONGEST_VALUE))..];
+        let is_operand = if is_in_string { &QUOTED_OPERAND } else { &OPERAND }.is_match(end);
         Self { is_in_string, is_operand, is_parsed: code.trim_end_matches(['"', ' ']).ends_with("parse(") }
     }
 }
@@ -46,8 +50,7 @@ impl Speller<'_> {
         Ok(match content {
             Content::Number(number, format) => self.number(*number, *format, hole),
             Content::Moment(moment, format) => date(*moment, format.is_iso, hole),
-            // Free text.
-            Content::Text(text) if hole.is_in_string && !hole.is_operand => text.clone(),
+            Content::Text(text) if hole.is_in_string && !hole.is_operand || text.len() > LONGEST_VALUE => text.clone(),
             Content::Text(text) => self.typed(text, hole)?.unwrap_or_else(|| text.clone()),
             other => other.to_string(),
         })

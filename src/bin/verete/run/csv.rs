@@ -33,7 +33,7 @@ pub fn write(
             fields.push(name);
         }
     }
-    let type_heading = if fields.iter().any(|field| field.eq_ignore_ascii_case("type")) { "@type" } else { "type" };
+    let type_heading = if fields.iter().any(|field| field.eq_ignore_ascii_case("type")) { "_type" } else { "type" };
     let mut writer =
         CsvWriter::new(out, selected.is_none().then_some(type_heading).into_iter().chain(fields.iter().copied()))?;
     for fact in &facts {

@@ -56,7 +56,13 @@ impl<'s> Outline<'s, '_> {
         let ends = |&index: &usize| tokens.kind(index) == Kind::Semicolon || self.starts_item(index);
         let mut end = (shortest..tokens.len()).find(ends).unwrap_or(tokens.len());
         // A misspelt keyword on the next line is no part of this item.
-        let on_new_line = |&index: &usize| tokens.starts_line(index) && !tokens.word(index).is_empty();
+        let is_whole = |index: usize| match tokens.word(start) {
+            "import" => index > start + 2 || !matches!(tokens.word(start + 1), "function" | "static"),
+            "global" => index > tokens.qualified_end(start + 1) && tokens.kind(index - 1) == Kind::Name,
+            _ => true,
+        };
+        let on_new_line =
+            |&index: &usize| tokens.starts_line(index) && !tokens.word(index).is_empty() && is_whole(index);
         end = (start + 2..end).find(on_new_line).unwrap_or(end);
         if is_import && matches!(tokens.word(start + 1), "accumulate" | "acc") {
             self.items.push(Item::Opaque("an imported accumulate function", tokens.span_of(start..end)));

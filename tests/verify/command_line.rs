@@ -26,7 +26,9 @@ impl Folder {
     }
 
     pub fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.path().join(name), text).unwrap();
+        let path = self.0.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
     }
 
     /// The exit status, standard output and standard error. No other program is on the `PATH`.
@@ -36,7 +38,7 @@ impl Folder {
         (done.status.code().unwrap(), String::from_utf8(done.stdout).unwrap(), String::from_utf8(done.stderr).unwrap())
     }
 
-    fn json(&self, flags: &str) -> Value {
+    pub fn json(&self, flags: &str) -> Value {
         let (_, output, errors) = self.run(format!("check rules.drl --format json {flags}").trim());
         serde_json::from_str(&output).expect(&errors)
     }

@@ -4,6 +4,8 @@
 mod brute_force;
 mod command_line;
 mod corpus;
+mod folders;
+mod inference;
 mod outside;
 mod scale;
 mod semantics;

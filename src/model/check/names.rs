@@ -80,7 +80,7 @@ impl<'s> Checker<'s> {
             return Meaning::Value(value);
         }
         match (text, self.find_type(text)) {
-            (_, Some(ty)) => Meaning::Type(ty),
+            (_, Some(ty)) if !(self.infers() && self.is_inferred(&ty)) => Meaning::Type(ty),
             ("nil", _) if !self.in_java() => Meaning::Value(Expr::literal(Literal::Null, span)),
             ("drools" | "kcontext", _) => Meaning::Engine(Engine::Helper),
             _ => Meaning::Unknown(name, text.into()),

@@ -94,6 +94,7 @@ impl<'s> Checker<'s> {
         if operator == Prefix::Complement {
             return self.arithmetic(Operator::Xor, operand, Expr::literal(Literal::Int(-1), span), span);
         }
+        let operand = if self.is_inferred(&operand.ty) { self.inferred_number(operand) } else { operand };
         let Some(ty) = library::promote(&operand.ty, &operand.ty) else {
             return self.inapplicable(&format!("`{}`", self.show(&operand.ty)), span);
         };

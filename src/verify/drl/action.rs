@@ -335,6 +335,7 @@ impl Flattening<'_> {
             return unknown(&old.ty, new.span);
         }
         let (test, ty) = (Expr::new(ExprKind::All(guard.to_vec()), Type::BOOLEAN, new.span), old.ty.clone());
+        let ty = if ty == Type::Null { new.ty.clone() } else { ty };
         Expr::new(ExprKind::Conditional(test.into(), new.clone().into(), old.into()), ty, new.span)
     }
 

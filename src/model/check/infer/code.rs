@@ -206,7 +206,7 @@ impl<'s> Checker<'s> {
         let is_called = || self.sources[first.span.source()].text()[first.span.bytes().end..].starts_with('.');
         match first.text {
             name if name.starts_with('$') || self.body.is_damaged || is_hidden() => false,
-            _ if self.is_open(first.span) || is_qualified => true,
+            name if self.is_open(first.span) || is_qualified || self.is_imported_member(name) => true,
             name => {
                 (is_class || name.starts_with(char::is_uppercase) && is_called()) && self.may_be_class(name, first.span)
             }

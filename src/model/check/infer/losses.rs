@@ -172,14 +172,17 @@ impl<'s> Checker<'s> {
 
     fn close_rule(&mut self, syntax: &ast::Rule<'s>, mut errors: Vec<Diagnostic>) {
         // What the parser has to say comes first, since other errors may only follow from it.
-        errors.splice(0..0, self.take_unparsed(syntax.action_span));
+        // Comments before and after the action's statements belong to it too.
+        let action = (syntax.condition_span.bytes().end + 1).min(syntax.span.bytes().end)..syntax.span.bytes().end;
+        let action = Span::new(syntax.span.source(), action);
+        errors.splice(0..0, self.take_unparsed(action));
         let rule = self.program.rules.last().expect("the rule has just been added");
         errors.extend(first_invalid(&rule.action).filter(|_| errors.is_empty()).map(unreadable));
         let moves_unknown_fact = moved_facts(&rule.action).iter().any(|fact| self.unsettled(&fact.ty).is_some());
         let header = Span::new(syntax.span.source(), syntax.span.bytes().start..syntax.condition_span.bytes().start);
         let parent = syntax.header.parent.map(|parent| parent.span);
         let part = |span: Span| match span {
-            _ if contains(syntax.action_span, span) => Part::Action,
+            _ if contains(action, span) => Part::Action,
             _ if contains(header, span) && parent != Some(span) && span.bytes().start < header.bytes().end => {
                 Part::Attributes
             }

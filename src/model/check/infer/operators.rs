@@ -16,7 +16,7 @@ impl Checker<'_> {
         }
     }
 
-    /// A value that is added up or ranked, but is no number yet.
+    /// A value that is added up, ranked or negated, but is no number yet.
     pub(in crate::model::check) fn inferred_number(&mut self, value: Expr) -> Expr {
         self.clue(&value.ty, Clues::ORDERED);
         let span = value.span;

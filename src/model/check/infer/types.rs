@@ -123,8 +123,9 @@ impl<'s> Checker<'s> {
     fn is_at_hand(&self, name: &str, is_member: bool, is_wildcard: bool) -> bool {
         let owner = name.rsplit_once('.').map_or(name, |(owner, _)| owner);
         match (is_member, is_wildcard) {
-            _ if name.starts_with("java.") => true,
-            (false, true) => self.package_named(name).is_some() || self.is_java_package(name),
+            (false, true) => {
+                name.starts_with("java.") || self.package_named(name).is_some() || self.is_java_package(name)
+            }
             (true, false) => self.qualified_type(owner).is_some() || !self.functions_named(last_part(name)).is_empty(),
             _ => self.qualified_type(name).is_some() || self.query_named(name).is_some(),
         }

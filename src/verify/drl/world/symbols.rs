@@ -250,7 +250,7 @@ impl World<'_> {
                 let nan = self.problem.ite(condition, a.nan, b.nan);
                 Content::Point(Point { term: self.intern(term), nan, exact: None })
             }
-            (Content::Object(a), Content::Object(b)) if is_typed => {
+            (Content::Object(a), Content::Object(b)) if matches!(ty, Type::Record(_)) => {
                 Content::Object(self.either_object(condition, [a, b], ty))
             }
             _ => self.present_variable("one or the other", ty).content,

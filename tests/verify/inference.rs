@@ -1,9 +1,10 @@
 //! Rules without their classes.
 
+use std::collections::BTreeSet;
 use std::fs;
 
 use regex::Regex;
-use verete::verify::{Kind, NameKind, Part, Report};
+use verete::verify::{Finding, Kind, NameKind, Part, Report};
 use verete::{Analysis, LoadError, RuleBase};
 
 use crate::{corpus, outline};
@@ -208,20 +209,18 @@ fn nothing_is_found_without_the_classes_that_is_not_found_with_them() {
         if text.contains(" extends ") {
             continue;
         }
-        let exact = outline(check(&text).unwrap().report());
-        let inferred = check(&declaration.replace_all(&text, "import model.$1")).unwrap();
-        let found = &outline(inferred.report())[..inferred.report().findings().len()];
-        for finding in found {
-            // A pair gets the strongest finding that can be proved, and an overlap is the weakest.
-            let is_weaker = |known: &String| finding.starts_with("note overlap") && same_rules(known, finding);
-            assert!(exact.iter().any(|known| known == finding || is_weaker(known)), "{case:?}: {finding}");
+        let (exact, inferred) = (check(&text).unwrap(), check(&declaration.replace_all(&text, "import model.$1")));
+        let (exact, inferred) = (exact.report().findings(), inferred.unwrap().report().findings().to_vec());
+        for finding in &inferred {
+            let names = |finding: &Finding| BTreeSet::from_iter(finding.names().map(String::from));
+            let bears_out = |known: &Finding| match (known.kind, finding.kind) {
+                // A rule that cannot match is subsumed by any, but is not reported as such.
+                (Kind::Unsatisfiable, Kind::Subsumption) => known.subject().name == finding.subject().name,
+                (a, b) => (a, known.severity, names(known)) == (b, finding.severity, names(finding)),
+            };
+            assert!(exact.iter().any(bears_out), "{case:?}: {finding}");
         }
-        (kept, all) = (kept + found.len(), all + exact.len());
+        (kept, all) = (kept + inferred.len(), all + exact.len());
     }
     assert!(kept * 3 > all * 2, "only {kept} of {all} findings are made without the classes");
-}
-
-fn same_rules(a: &str, b: &str) -> bool {
-    let words = |line| std::collections::BTreeSet::from_iter(str::split(line, ' ').skip(2));
-    words(a) == words(b)
 }

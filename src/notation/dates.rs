@@ -35,6 +35,9 @@ pub(crate) struct Moment {
 impl Moment {
     pub(crate) fn of(text: &str) -> Self {
         const LONGEST: usize = 80;
+        if let Some(date) = (text.len() == "2026-03-14".len()).then(|| text.parse::<civil::Date>().ok()).flatten() {
+            return Self { readings: [Some(date.into()); 2], ..Self::default() };
+        }
         (text.len() <= LONGEST).then(|| read(&text.to_lowercase())).flatten().unwrap_or_default()
     }
 

@@ -21,7 +21,10 @@ fn a_title_and_a_row_of_totals_are_no_cases() {
 
 #[test]
 fn a_case_in_a_workbook_names_its_sheet() {
-    let run = verete(&[("p.sbvr", POLICY), ("a.xlsx", &xlsx("rent\n1600"))], "run p.sbvr --facts a.xlsx --format json");
+    let run = verete(
+        &[("p.sbvr", POLICY), ("a.xlsx", &xlsx("rent_ofShop\n1600"))],
+        "run p.sbvr --facts a.xlsx --format json",
+    );
     let case = &run.json()["cases"][0];
     assert_eq!((&case["sheet"], &case["line"], &case["violated"][0]), (&"Main".into(), &2.into(), &"cheap".into()));
 }

@@ -92,7 +92,8 @@ fn columns_under_a_merged_pattern_make_one_pattern() {
     let expected = r#"P(a == "1", b == "2") P(c == "3")"#;
     assert_eq!(condition(&xlsx("RuleTable T\nC|C|C\nP||P\na|b|c\n\n1|2|3\nmerge A3:B3")), expected);
     assert_eq!(condition(b"RuleTable T\nC,C,C\nP...,P...,P\na,b,c\n\n1,2,3"), expected);
-    assert_eq!(condition(b"RuleTable T\nC,C,C\nP,,P\na,b,c\n\n1,2,3"), expected);
+    let (drl, remarks) = translate(b"RuleTable T\nC,C,C\nP,,P\na,b,c\n\n1,2,3", &[]);
+    assert!(drl.contains(expected) && remarks.starts_with("t:A3: warning: this is taken to reach over"), "{remarks}");
     assert_eq!(condition(b"RuleTable T\nC,C\nP,\na,Q(b == $param)\n\n1,2"), r#"P(a == "1") Q(b == 2)"#);
 }
 
@@ -177,6 +178,7 @@ fn a_mistake_in_the_layout_names_its_cell() {
         ("RuleTable T\nC\nP\na > $1, a < $2\n\n1", "t:Main!A6: warning: the cell has no value for the `$2`"),
         ("RuleTable T\nC|C\nP|Q\na|b\n\n1|2\n\n3|4", "t:Main!A8: warning: the empty row above ends the table"),
         ("RuleSet|a\nImports|a.B\nRuleTable T\nC", "t:Main!A2: warning: `Imports` is no keyword"),
+        ("|RuleTable T\nCONDITION|ACTION", "t:Main!A2: warning: this column is left out"),
         ("Prices", "t:1:1: error: the file has no decision table"),
     ];
     for (table, expected) in cases {

@@ -1,6 +1,7 @@
 //! Cases in the rows of spreadsheets.
 
-use super::{Enforcer, Verdict};
+use super::case::Field;
+use super::{Enforcer, JudgeError, Verdict};
 use crate::diag::Remarks;
 use crate::notation::{Complaint, Conventions, Kind};
 use crate::sbvr::variables::Sort;
@@ -37,12 +38,24 @@ impl Enforcer {
         mut each: impl FnMut(JudgedRow),
     ) -> Result<Remarks, Remarks> {
         let mut reader = Reader::new(name, conventions);
-        let mut is_known = |name: &str| name.eq_ignore_ascii_case(ID) || self.field(name).is_ok();
+        let mut is_known = |name: &str| name.eq_ignore_ascii_case(ID) || self.column(name).is_ok();
         let sheets = reader.open(bytes, &mut is_known);
         for listing in reader.listings(&sheets, &mut is_known) {
             self.judge_listing(&listing, conventions, &mut reader, &mut each);
         }
         reader.finish()
+    }
+
+    /// The field of a heading, which may be written like `age_of_driver` or `ageOfDriver`, and its name with spaces.
+    fn column(&mut self, heading: &str) -> Result<(String, Field), JudgeError> {
+        self.field(heading).map(|field| (heading.into(), field)).or_else(|error| {
+            let mut name = String::new();
+            for c in heading.replace('_', " ").chars() {
+                name.extend((c.is_uppercase() && name.ends_with(char::is_lowercase)).then_some(' '));
+                name.push(c);
+            }
+            self.field(&name).map(|field| (name, field)).map_err(|_| error)
+        })
     }
 
     fn judge_listing(
@@ -54,8 +67,8 @@ impl Enforcer {
     ) {
         let (mut id, mut columns) = (None, Vec::new());
         for column in &listing.columns {
-            match self.field(&column.name) {
-                Ok(field) => columns.push((column, field, kind(field.sort))),
+            match self.column(&column.name) {
+                Ok((name, field)) => columns.push((column.index, name, field, kind(field.sort))),
                 Err(_) if column.name.eq_ignore_ascii_case(ID) => id = Some(column.index),
                 Err(error) => {
                     let help = "leave the column out with `--skip-column HEADING`, or start its heading with `#`";
@@ -69,23 +82,21 @@ impl Enforcer {
             }
         }
         let mut notation = listing.notation(conventions);
-        for (row, &(column, _, kind)) in listing.rows.iter().flat_map(|row| columns.iter().map(move |it| (row, it))) {
-            row.content(column.index)
-                .and_then(Content::as_text)
-                .into_iter()
-                .for_each(|text| notation.observe(text, kind));
+        for (row, &(column, _, _, kind)) in listing.rows.iter().flat_map(|row| columns.iter().map(move |it| (row, it)))
+        {
+            row.content(column).and_then(Content::as_text).into_iter().for_each(|text| notation.observe(text, kind));
         }
         for row in &listing.rows {
             let mut case = Vec::new();
-            for &(column, field, kind) in &columns {
-                let read = listing.value(&notation, row.content(column.index), kind).and_then(|reading| {
+            for &(column, ref name, field, kind) in &columns {
+                let read = listing.value(&notation, row.content(column), kind).and_then(|reading| {
                     let data = reading.map_or(Data::Null, |(data, _)| data);
-                    let fits = field.read(&self.compiled.policy.document, &column.name, &data);
+                    let fits = field.read(&self.compiled.policy.document, name, &data);
                     fits.map(|_| data).map_err(|error| Complaint { message: error.to_string(), help: None })
                 });
                 match read {
-                    Ok(data) => case.push((&column.name, data)),
-                    Err(complaint) => reader.refuse(listing.sheet, row, column.index, complaint),
+                    Ok(data) => case.push((name, data)),
+                    Err(complaint) => reader.refuse(listing.sheet, row, column, complaint),
                 }
             }
             match self.judge(&case) {

@@ -105,6 +105,11 @@ impl<'a> Heading<'a> {
                 heading.add(sheet, cell, kind, output);
             }
         }
+        let left = heading.kinds.into_iter().flat_map(|row| &row.cells).filter(|cell| cell.column < start.column);
+        for cell in left.filter(|cell| ["CONDITION", "ACTION"].contains(&cell.content.as_text().unwrap_or_default())) {
+            let message = "this column is left out, since it is to the left of `RuleTable`";
+            output.warn(cell, Complaint::new(message, "move `RuleTable` above the first column"));
+        }
         for cell in cells(3).filter(|cell| !heading.has_column(cell.column)) {
             let help = "write CONDITION or ACTION two rows above it";
             output.refuse(cell, Complaint::new("this snippet is in a column of no kind", help));
@@ -133,7 +138,7 @@ impl<'a> Heading<'a> {
             return output.refuse(cell, Complaint::new(message, "move the code into a function"));
         }
         let has_merges = |row: &Row| row.seen().count() < row.cells.len();
-        let has_lost_merges = sheet.is_csv() && !sheet.row(top.row + 1).is_some_and(has_merges);
+        let has_lost_merges = !sheet.row(top.row + 1).is_some_and(has_merges);
         let continues = self.groups.last().is_some_and(|group| {
             let is_next = group.kind == kind && group.columns.last().is_some_and(|last| last.index + 1 == top.column);
             match (group.subject, subject) {
@@ -144,6 +149,14 @@ impl<'a> Heading<'a> {
                 (None, _) => false,
             }
         });
+        if let Some(first) =
+            self.groups.last().and_then(|group| group.subject).filter(|_| continues && subject.is_none())
+        {
+            let message = "this is taken to reach over the blank cells to its right, as if they were merged";
+            let help = "merge them, or in CSV write it in each with `...` after it; \
+                        values that were merged downwards have become blank, and must be repeated";
+            output.warn(first, Complaint::new(message, help));
+        }
         if !continues {
             let frame = subject.filter(|_| kind == Kind::Condition).map(|cell| Frame::of(&code(cell)));
             self.groups.push(Group { kind, subject, frame: frame.unwrap_or_default(), columns: Vec::new() });
@@ -159,7 +172,7 @@ pub(super) fn code(cell: &Cell) -> String {
     straighten(&cell.content.to_string())
 }
 
-/// Saving as CSV leaves a merged pattern in its first column only. A snippet to its right that makes no sense by
+/// Exporting a sheet leaves a merged pattern in its first column only. A snippet to its right that makes no sense by
 /// itself, and that Drools would refuse, still belongs to it.
 fn needs_subject(kind: Kind, snippet: &str) -> bool {
     const WHOLE_CONDITIONS: [&str; 5] = [
@@ -181,7 +194,8 @@ pub(super) fn merge_by_dots(row: &mut Row) {
     let mut previous: Option<Cell> = None;
     row.cells.retain_mut(|cell| {
         let Some(text) = cell.content.as_text().and_then(|text| text.strip_suffix("...")) else { return true };
-        let is_alike = |other: &Cell| text.is_empty() || other.content.as_text() == Some(text.trim());
+        let is_alike =
+            |other: &Cell| text.is_empty() || other.content.to_string().split_whitespace().eq(text.split_whitespace());
         *cell = match (
             previous.take().filter(|other| other.column + 1 == cell.column && is_alike(other)),
             Content::text(text),

@@ -82,8 +82,9 @@ fn read(bytes: &[u8], output: &mut Output) -> Result<Vec<Sheet>, Complaint> {
     }
     let decoded = decode(bytes, None);
     let headings = |sheet: &Sheet| {
-        let below = first_table(sheet).and_then(|start| sheet.row(start.row + 1));
-        below.map_or(0, |row| row.cells.len())
+        let Some(start) = first_table(sheet) else { return 0 };
+        let is_divided = sheet.row(start.row).is_some_and(|row| row.width > Some(1));
+        2 * sheet.row(start.row + 1).map_or(0, |kinds| kinds.cells.len()) + usize::from(is_divided)
     };
     let (mut sheet, open_quote) = delimited::read(&decoded.text, headings);
     if let Some(cell) = open_quote.and_then(|(row, column)| sheet.cell(row, column)) {

@@ -26,15 +26,15 @@ pub fn diagnostic(diagnostic: &Diagnostic, sources: &Sources, colour: Colour) ->
         group = group.elements(snippet(sources, label.span, AnnotationKind::Context, Some(&label.text)));
     }
     let group = group.elements(diagnostic.help.iter().map(|help| Level::HELP.message(help)));
-    colour.renderer().render(&[group])
+    colour.render(group)
 }
 
 impl Colour {
-    pub(super) fn renderer(self) -> Renderer {
-        match self {
-            Self::Never => Renderer::plain(),
-            Self::Always => Renderer::styled(),
-        }
+    pub(super) fn render(self, group: Group<'_>) -> String {
+        let renderer = if self == Self::Always { Renderer::styled() } else { Renderer::plain() };
+        // A snippet that has no path, as under the name of a cell, still gets the arrow for one.
+        let is_bare_arrow = |line: &&str| line.trim_end_matches("\x1b[0m").ends_with("::: ") && !line.contains('|');
+        renderer.render(&[group]).split('\n').filter(|line| !is_bare_arrow(line)).collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -61,6 +61,7 @@ pub(super) fn snippet<'a>(
     let snippet =
         Snippet::source(&source.text()[from..to]).annotation(kind.span(start - from..end - from).label(label));
     match sources.cell(span) {
+        None if source.text().is_empty() => vec![Origin::path(source.name()).into()],
         // The lines of a text that was made from cells mean nothing to its reader.
         Some(_) => vec![Origin::path(sources.locate(span)).into(), snippet.line_numbering(false).into()],
         None => vec![snippet.path(source.name()).line_start(first_line).into()],

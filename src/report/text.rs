@@ -96,5 +96,5 @@ fn render(finding: &Finding, sources: &Sources, colour: Colour) -> String {
     });
     let notes = finding.notes.iter().map(|note| Level::NOTE.message(harmless(note)));
     let help = finding.help.iter().map(|help| Level::HELP.message(harmless(help)));
-    colour.renderer().render(&[group.elements(evidence.chain(notes).chain(help))])
+    colour.render(group.elements(evidence.chain(notes).chain(help)))
 }

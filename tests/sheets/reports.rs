@@ -25,6 +25,7 @@ fn every_format_names_the_sheet_and_the_cell_of_a_finding() {
     let check = |format| on_table(TABLE, &format!("check t.xlsx --format {format}"));
     let text = check("text");
     assert!(text.status == 1 && text.stdout.contains("--> t.xlsx:Main!A8\n"), "{}{}", text.stdout, text.stderr);
+    assert!(!text.stdout.contains(":::"), "{}", text.stdout);
     let place = json!({"file": "t.xlsx", "line": 8, "column": 1, "sheet": "Main", "cell": "A8"});
     assert_eq!(check("json").json()["findings"][0]["locations"], json!([place]));
     let location = &check("sarif").json()["runs"][0]["results"][0]["locations"][0];

@@ -192,11 +192,13 @@ impl<'a> Reader<'a> {
         self.repeats.push(0);
     }
 
-    /// The remarks, which are an error if any of them is.
+    /// The remarks by sheet and cell, which are an error if any of them is.
     pub(crate) fn finish(mut self) -> Result<Remarks, Remarks> {
         for (diagnostic, more) in self.remarks.diagnostics.iter_mut().zip(self.repeats).filter(|(_, more)| *more > 0) {
             diagnostic.message += &format!(" (and {more} more like it below)");
         }
+        let Remarks { diagnostics, sources } = &mut self.remarks;
+        diagnostics.sort_by_key(|it| (sources.cell(it.span).and_then(|cell| cell.sheet), sources.position(it.span)));
         if self.remarks.has_errors() { Err(self.remarks) } else { Ok(self.remarks) }
     }
 }

@@ -50,8 +50,7 @@ fn stages<'a>(questions: &mut Questions<'a>, branch: &[&'a Condition]) -> Vec<St
             for constraint in &pattern.constraints {
                 match constraint {
                     Constraint::Bind(_, value) => questions.expression(value),
-                    Constraint::Test(test) => tests.push(test),
-                    Constraint::Unify { test, .. } => tests.push(test),
+                    _ => tests.extend(constraint.test()),
                 }
             }
         } else if let Condition::Eval(test) = condition {
@@ -220,7 +219,7 @@ impl Search<'_> {
                 Constraint::Bind(variable, value) => {
                     bindings[variable.index()] = self.trial.value(value, bindings).unwrap_or(value.ty.zero());
                 }
-                Constraint::Test(_) | Constraint::Unify { .. } => {
+                Constraint::Test(_) | Constraint::Field(_) | Constraint::Unify { .. } => {
                     failed.extend(
                         constraint.test().filter(|test| self.trial.value(test, bindings) != Ok(Value::Bool(true))),
                     );

@@ -80,6 +80,23 @@ pub(crate) enum Literal {
 }
 
 impl Literal {
+    pub(crate) fn ty(&self) -> Type {
+        match *self {
+            Self::Null => Type::Null,
+            Self::Bool(_) => Type::BOOLEAN,
+            Self::Char(_) => Type::Primitive(Primitive::Char),
+            Self::Int(_) => Type::INT,
+            Self::Long(_) => Type::LONG,
+            Self::Float(_) => Type::Primitive(Primitive::Float),
+            Self::Double(_) => Type::DOUBLE,
+            Self::Decimal(..) => Type::Decimal,
+            Self::String(_) => Type::String,
+            Self::Date(_) => Type::Date,
+            Self::DateTime(_) => Type::DateTime,
+            Self::Enum(id, _) => Type::Enum(id),
+        }
+    }
+
     pub(crate) fn decimal(number: bigdecimal::BigDecimal) -> Self {
         let scale = number.fractional_digit_count();
         Self::Decimal(Box::new(Decimal(number)), scale)
@@ -166,20 +183,7 @@ impl Expr {
 
     /// The literal, with its own type.
     pub(crate) fn literal(literal: Literal, span: Span) -> Self {
-        let ty = match literal {
-            Literal::Null => Type::Null,
-            Literal::Bool(_) => Type::BOOLEAN,
-            Literal::Char(_) => Type::Primitive(Primitive::Char),
-            Literal::Int(_) => Type::INT,
-            Literal::Long(_) => Type::LONG,
-            Literal::Float(_) => Type::Primitive(Primitive::Float),
-            Literal::Double(_) => Type::DOUBLE,
-            Literal::Decimal(..) => Type::Decimal,
-            Literal::String(_) => Type::String,
-            Literal::Date(_) => Type::Date,
-            Literal::DateTime(_) => Type::DateTime,
-            Literal::Enum(id, _) => Type::Enum(id),
-        };
+        let ty = literal.ty();
         Self::new(ExprKind::Literal(literal), ty, span)
     }
 

@@ -6,6 +6,7 @@ mod bindings;
 mod check;
 pub(crate) mod classes;
 mod expr;
+mod field_test;
 mod program;
 mod statement;
 mod unknowns;
@@ -17,6 +18,7 @@ pub(crate) use check::{Findings, Sketch, check};
 #[cfg(feature = "java")]
 pub(crate) use check::{capitalised, sketch_types};
 pub(crate) use expr::{Effect, Expr, ExprKind, Literal, Place};
+pub(crate) use field_test::FieldTest;
 pub(crate) use program::{
     Aggregate, AggregateKind, Annotation, Argument, Attributes, Condition, Constraint, Exit, Function, FunctionId,
     Global, GlobalId, Pattern, PatternSource, Period, Program, Query, QueryId, Rule, Salience, VarId, Variable, Watch,

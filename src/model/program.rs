@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::classes::Usage;
-use super::{Expr, Layouts, Native, Statement};
+use super::{Expr, FieldTest, Layouts, Native, Statement};
 use crate::diag::Span;
 use crate::value::{DateTime, FieldId, Schema, Type};
 
@@ -227,6 +227,8 @@ pub(crate) enum PatternSource {
 pub(crate) enum Constraint {
     /// A `boolean` expression.
     Test(Expr),
+    /// A test that compares a field of the matched record with a literal.
+    Field(FieldTest),
     /// The variable stands for the expression, which has its type.
     Bind(VarId, Expr),
     /// A query's parameter in a positional argument or before `:=`. Only the caller knows whether it has a value: if
@@ -239,6 +241,7 @@ impl Constraint {
     pub(crate) fn test(&self) -> Option<&Expr> {
         match self {
             Self::Test(test) => Some(test),
+            Self::Field(test) => Some(test.expr()),
             Self::Unify { test, .. } => Some(test),
             Self::Bind(..) => None,
         }

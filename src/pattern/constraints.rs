@@ -3,7 +3,7 @@
 use super::regions::{Domains, RegionReader};
 use super::{FieldMask, Join, Pattern};
 use crate::model::{Expr, ExprKind, Place, VarId};
-use crate::sets::Region;
+use crate::sets::{Path, Region, ValueSet};
 use crate::value::{FieldId, Operator, Type};
 
 /// The tests of one pattern, sorted.
@@ -29,11 +29,9 @@ impl Constraints {
         }
     }
 
-    /// Takes a test as it was written, if it compares a field of the variable `this` with a literal. Gives the field.
-    pub(super) fn add_written(&mut self, domains: &Domains<'_>, this: VarId, test: &Expr) -> Option<FieldId> {
-        let field = RegionReader { domains, slot: this }.narrow_field(&mut self.pattern.region, test)?;
+    pub(super) fn restrict(&mut self, field: FieldId, values: ValueSet) {
+        self.pattern.region.restrict(&Path::of(field), values);
         self.tested.insert(field);
-        Some(field)
     }
 
     pub(super) fn add(&mut self, domains: &Domains<'_>, mut test: Expr) {

@@ -9,8 +9,8 @@ use super::regions::Domains;
 use super::{Branch, Contributor, Element, FieldMask, Form, Matcher, PatternId, QueryForm, QueryFormId, RuleForm};
 use crate::diag::{Diagnostic, Span};
 use crate::model::{
-    self, Aggregate, Argument, Condition, Constraint, Exit, Expr, ExprKind, Literal, PatternSource, Place, Program,
-    QueryId, VarId, Variable,
+    self, Aggregate, Argument, Condition, Constraint, Exit, Expr, ExprKind, FieldTest, Literal, PatternSource, Place,
+    Program, QueryId, VarId, Variable,
 };
 use crate::value::{Comparison, FieldId, Type};
 
@@ -185,15 +185,16 @@ impl<'a, 's> Lowering<'a, 's> {
             PatternSource::Whole(source) => Some((self.resolve(source)?, false)),
         };
         let slot = self.bind_to_new_slot(pattern.this);
-        let tests = pattern.constraints.iter().filter(|constraint| constraint.test().is_some()).count();
+        let tests = pattern.constraints.iter().filter(|constraint| !matches!(constraint, Constraint::Bind(..))).count();
         let mut sorted = Constraints::new(slot, pattern.ty.clone(), tests);
         self.reads[slot.index()].reserve(pattern.constraints.len());
         for constraint in &pattern.constraints {
             match constraint {
                 Constraint::Unify { parameter, test, .. } if self.bindings[parameter.index()].is_some() => {
-                    self.test(test, pattern.this, slot, &mut sorted)?;
+                    self.test(test, &mut sorted)?;
                 }
-                Constraint::Test(test) => self.test(test, pattern.this, slot, &mut sorted)?,
+                Constraint::Test(test) => self.test(test, &mut sorted)?,
+                Constraint::Field(test) => self.field_test(test, slot, &mut sorted)?,
                 Constraint::Bind(variable, value) | Constraint::Unify { parameter: variable, value, .. } => {
                     self.bindings[variable.index()] = Some(self.resolve(value)?);
                 }
@@ -210,15 +211,15 @@ impl<'a, 's> Lowering<'a, 's> {
         })
     }
 
-    /// Most tests compare a field with a literal, and go into the region without being rewritten over slots.
-    fn test(&mut self, test: &Expr, this: VarId, slot: VarId, sorted: &mut Constraints) -> Result<()> {
+    fn field_test(&mut self, test: &FieldTest, slot: VarId, sorted: &mut Constraints) -> Result<()> {
         const NODES: usize = 4;
-        let is_matched =
-            matches!(self.bindings[this.index()], Some(Expr { kind: ExprKind::Var(own), .. }) if own == slot);
-        if is_matched && let Some(field) = sorted.add_written(&self.shared.domains, this, test) {
-            self.reads[slot.index()].push(field);
-            return self.grow(NODES);
-        }
+        let Some(values) = self.shared.domains.passing(test) else { return self.test(&test.to_expr(), sorted) };
+        sorted.restrict(test.field, values);
+        self.reads[slot.index()].push(test.field);
+        self.grow(NODES)
+    }
+
+    fn test(&mut self, test: &Expr, sorted: &mut Constraints) -> Result<()> {
         let resolved = self.resolve(test)?;
         sorted.add(&self.shared.domains, resolved);
         Ok(())

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use bigdecimal::BigDecimal;
 use foldhash::HashMap;
 
-use crate::model::{Expr, ExprKind, Literal, VarId};
+use crate::model::{Expr, ExprKind, FieldTest, Literal, VarId};
 use crate::sets::{Block, Domain, Path, Region, Scalar, ValueSet};
-use crate::value::{Comparison, Decimal, FieldId, Primitive, Schema, Type, TypeId, Value};
+use crate::value::{Comparison, Decimal, Primitive, Schema, Type, TypeId, Value};
 
 /// The most blocks in a pattern. A test that would make more stays residue.
 const MOST_BLOCKS: usize = 64;
@@ -23,6 +23,11 @@ pub(super) struct Domains<'a> {
 impl<'a> Domains<'a> {
     pub(super) fn new(schema: &'a Schema) -> Self {
         Self { schema, enums: RefCell::default() }
+    }
+
+    /// The values of its field that pass a test, if they are a set.
+    pub(super) fn passing(&self, test: &FieldTest) -> Option<ValueSet> {
+        passing(&ValueSet::all(self.of(&test.ty), test.ty.is_nullable()), test.comparison, &test.literal)
     }
 
     fn of(&self, ty: &Type) -> Domain {
@@ -47,19 +52,6 @@ impl RegionReader<'_> {
             }
             None => false,
         }
-    }
-
-    /// As [`Self::narrow`], for the commonest test alone: that which compares a field with a literal. Gives the field.
-    pub(super) fn narrow_field(&self, region: &mut Region, test: &Expr) -> Option<FieldId> {
-        let ExprKind::Compare(comparison, operand, other) = &test.kind else { return None };
-        let (operand, ExprKind::Literal(literal)) = (unconverted(operand), &other.kind) else { return None };
-        let ExprKind::Field(record, field) = &operand.kind else { return None };
-        if !matches!(record.kind, ExprKind::Var(slot) if slot == self.slot) {
-            return None;
-        }
-        let all = ValueSet::all(self.domains.of(&operand.ty), operand.ty.is_nullable());
-        region.restrict(&Path::of(*field), passing(&all, *comparison, literal)?);
-        Some(*field)
     }
 
     /// The values for which the test comes out as `wanted`.

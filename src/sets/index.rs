@@ -3,8 +3,6 @@
 use std::cmp::Reverse;
 use std::ops::{ControlFlow, Range};
 
-use smallvec::SmallVec;
-
 use super::extents::Extents;
 use super::scale::Cells;
 use super::{Block, Path, Scale, ValueSet};
@@ -86,8 +84,9 @@ impl BlockIndex {
 
     /// Visits, by their places, all blocks that meet this one, and some that do not.
     pub(crate) fn near(&self, block: &Block, mut visit: impl FnMut(usize) -> ControlFlow<()>) -> ControlFlow<()> {
-        let bounds: SmallVec<[Cells; MOST_AXES]> = self.bounds(block).collect();
-        self.descend(self.nodes.len() - 1, &bounds, &mut visit)
+        let mut bounds = [(0, 0); MOST_AXES];
+        bounds.iter_mut().zip(self.bounds(block)).for_each(|(place, cells)| *place = cells);
+        self.descend(self.nodes.len() - 1, &bounds[..self.scales.len()], &mut visit)
     }
 
     fn descend(

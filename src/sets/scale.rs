@@ -1,6 +1,8 @@
 //! Numbering the stretches of a field, so that many sets can be compared as small integers.
 
-use super::cuts::Cut;
+use foldhash::HashSet;
+
+use super::cuts::{Cut, Side};
 use super::{IntervalSet, Scalar, ValueSet};
 
 /// The cells from the first up to, but without, the second.
@@ -23,16 +25,19 @@ impl Scale {
     /// There must be at least one set.
     pub(crate) fn new(sets: &[&ValueSet]) -> Self {
         let whole = sets[0].whole();
-        let mut distinct = foldhash::HashSet::default();
-        sets.iter()
-            .copied()
-            .chain([&whole])
-            .flat_map(|set| set.points().cuts())
-            .for_each(|cut| _ = distinct.insert(cut));
-        let mut cuts: Vec<_> = distinct.into_iter().collect();
-        cuts.sort_unstable();
-        let ranks = cuts.iter().map_while(|cut| if let Scalar::Rank(rank) = cut.point { Some(rank) } else { None });
-        let (ranks, cuts) = (ranks.collect(), cuts.into_iter().cloned().collect());
+        // The cuts of a discrete domain, which are all above their points, are gathered as plain numbers.
+        let (mut ranks, mut others) = (HashSet::default(), HashSet::default());
+        for cut in sets.iter().copied().chain([&whole]).flat_map(|set| set.points().cuts()) {
+            match cut.point {
+                Scalar::Rank(rank) => ranks.insert(rank),
+                _ => others.insert(cut),
+            };
+        }
+        let (mut ranks, mut others) = (Vec::from_iter(ranks), Vec::from_iter(others));
+        ranks.sort_unstable();
+        others.sort_unstable();
+        let above = ranks.iter().map(|&rank| Cut { point: Scalar::Rank(rank), side: Side::Above });
+        let cuts = above.chain(others.into_iter().cloned()).collect();
         Self { whole, cuts, ranks }
     }
 

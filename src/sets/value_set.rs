@@ -19,7 +19,14 @@ pub(crate) struct ValueSet {
 
 impl Hash for ValueSet {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (&self.points, self.null, self.nan).hash(state);
+        // The sides of cuts and the high halves of ranks seldom tell sets apart, and would triple the cost.
+        for cut in self.points.cuts() {
+            match &cut.point {
+                Scalar::Rank(rank) => state.write_u64(*rank as u64),
+                point => point.hash(state),
+            }
+        }
+        state.write_u8(u8::from(self.null) + 2 * u8::from(self.nan) + 4 * u8::from(self.points.is_empty()));
     }
 }
 

@@ -356,7 +356,7 @@ pub(crate) struct Link<'s> {
     pub(crate) operand: Expr<'s>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Prefix {
     Not,
     Complement,
@@ -366,7 +366,7 @@ pub(crate) enum Prefix {
     Step(Operator),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Infix {
     Or,
     And,
@@ -378,7 +378,7 @@ pub(crate) enum Infix {
     Restrict,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Word {
     In,
     InstanceOf,

@@ -157,9 +157,8 @@ where
     Node<K>: Places<'s>,
 {
     let tokens = classified.map_err(|error| diagnostics.push(*error)).ok()?;
-    shapes.reuse(tokens).or_else(|| {
+    shapes.tree(tokens, || {
         let mistakes = diagnostics.len();
-        let tree = nodes(parse(builder, tokens, diagnostics)?)?;
-        Some(if diagnostics.len() == mistakes { shapes.keep(tokens, tree) } else { tree.into() })
+        Some((nodes(parse(builder, tokens, diagnostics)?)?, diagnostics.len() == mistakes))
     })
 }

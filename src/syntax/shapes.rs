@@ -6,8 +6,6 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
-use foldhash::HashMap;
-
 use super::ast::Node;
 use super::places::Places;
 use super::token::{Kind, Token, Tokens};
@@ -15,7 +13,7 @@ use crate::diag::Span;
 
 /// The most tokens in a part that is kept.
 const LONGEST: usize = 1 << 10;
-/// The most tokens in all the parts that are kept.
+/// Past this many tokens all is forgotten, so that a file with few repeats is read in little memory.
 const CAPACITY: usize = 1 << 16;
 
 /// A token's kind, how its start compares with the end of the token before it, and whether it has no width.
@@ -30,13 +28,26 @@ struct Shape<K> {
     spans: Vec<[Edge; 2]>,
 }
 
+/// A node of a trie over traits. Links are places among the steps, where 0, the root, stands for none.
+struct Step {
+    token: Trait,
+    sibling: u32,
+    child: u32,
+    /// The place among the shapes of the one that ends here.
+    shape: Option<u32>,
+}
+
+impl Step {
+    const ROOT: Self = Self { token: (Kind::Stop, Ordering::Equal, true), sibling: 0, child: 0, shape: None };
+}
+
 /// The trees of the parts that one file has had so far.
 pub(super) struct Shapes<'s, K> {
     file: &'s Tokens<'s>,
-    known: HashMap<Vec<Trait>, Shape<K>>,
+    steps: Vec<Step>,
+    shapes: Vec<Shape<K>>,
+    /// How many tokens have been added, as steps or in trees.
     size: usize,
-    /// Of the part that was last looked for.
-    traits: Vec<Trait>,
 }
 
 impl<'s, K> Shapes<'s, K>
@@ -44,18 +55,57 @@ where
     Node<K>: Places<'s>,
 {
     pub(super) fn new(file: &'s Tokens<'s>) -> Self {
-        Self { file, known: HashMap::default(), size: 0, traits: Vec::new() }
+        Self { file, steps: vec![Step::ROOT], shapes: Vec::new(), size: 0 }
     }
 
-    /// The tree of a part, if that of one like it is known and no longer in use.
-    pub(super) fn reuse(&mut self, part: &[Token]) -> Option<Rc<[Node<K>]>> {
-        let mut previous = 0;
-        self.traits.clear();
-        self.traits.extend(
-            part.iter()
-                .map(|&(start, kind, end)| (kind, start.cmp(&std::mem::replace(&mut previous, end)), start == end)),
-        );
-        let Shape { tree, spans } = self.known.get_mut(&self.traits)?;
+    /// The tree of a part. `parse` is called if its shape is new, and says whether it found no mistake.
+    pub(super) fn tree(
+        &mut self,
+        part: &[Token],
+        parse: impl FnOnce() -> Option<(Vec<Node<K>>, bool)>,
+    ) -> Option<Rc<[Node<K>]>> {
+        if self.size > CAPACITY {
+            *self = Self::new(self.file);
+        }
+        let end = (part.len() <= LONGEST).then(|| self.follow(part));
+        let known = end.and_then(|end| self.steps[end].shape);
+        if let Some(tree) = known.and_then(|shape| self.reuse(shape, part)) {
+            return Some(tree);
+        }
+        let (tree, is_faultless) = parse()?;
+        let mut tree = Rc::from(tree);
+        if let Some(end) = end.filter(|_| is_faultless && known.is_none())
+            && let Some(spans) = Rc::get_mut(&mut tree).and_then(|tree| self.edges(part, tree))
+        {
+            self.steps[end].shape = Some(self.shapes.len() as u32);
+            self.shapes.push(Shape { tree: Rc::clone(&tree), spans });
+            self.size += part.len();
+        }
+        Some(tree)
+    }
+
+    /// The step at which a part ends. Those that are missing are added.
+    fn follow(&mut self, part: &[Token]) -> usize {
+        let (mut at, mut previous) = (0, 0);
+        for &(start, kind, end) in part {
+            let (token, first) = ((kind, start.cmp(&previous), start == end), self.steps[at].child);
+            let mut next = first as usize;
+            while next != 0 && self.steps[next].token != token {
+                next = self.steps[next].sibling as usize;
+            }
+            if next == 0 {
+                (next, self.size) = (self.steps.len(), self.size + 1);
+                self.steps.push(Step { token, sibling: first, child: 0, shape: None });
+                self.steps[at].child = next as u32;
+            }
+            (at, previous) = (next, end);
+        }
+        at
+    }
+
+    /// Moves a shape's tree to these tokens, unless it is still in use.
+    fn reuse(&mut self, shape: u32, part: &[Token]) -> Option<Rc<[Node<K>]>> {
+        let Shape { tree, spans } = &mut self.shapes[shape as usize];
         let (Tokens { source, text, .. }, mut spans) = (self.file, spans.iter());
         Rc::get_mut(tree)?.places(&mut |span, spelling| {
             let &[start, end] = spans.next()?;
@@ -69,23 +119,9 @@ where
         Some(Rc::clone(tree))
     }
 
-    /// Takes the faultless tree of the part that was last looked for, and keeps it if it can be moved.
-    pub(super) fn keep(&mut self, part: &[Token], tree: Vec<Node<K>>) -> Rc<[Node<K>]> {
-        let mut tree = Rc::from(tree);
-        let is_fit = part.len() <= LONGEST && self.traits.iter().all(|(_, order, _)| order.is_ge());
-        if is_fit && let Some(spans) = Rc::get_mut(&mut tree).and_then(|tree| self.edges(part, tree)) {
-            self.size += part.len();
-            if self.size > CAPACITY {
-                self.known.clear();
-                self.size = part.len();
-            }
-            self.known.insert(self.traits.clone(), Shape { tree: Rc::clone(&tree), spans });
-        }
-        tree
-    }
-
-    /// Nothing, unless every span runs from edge to edge and every spelling is the text of its span.
+    /// Nothing, unless the tokens are in order, every span runs from edge to edge and every spelling is the text of its span.
     fn edges(&self, part: &[Token], tree: &mut [Node<K>]) -> Option<Vec<[Edge; 2]>> {
+        part.is_sorted_by(|(.., end), (start, ..)| end <= start).then_some(())?;
         let mut spans = Vec::with_capacity(2 * part.len());
         tree.places(&mut |span, spelling| {
             let bytes = span.bytes();

@@ -10,7 +10,7 @@ use crate::diag::{Diagnostic, Source, SourceId, Span};
 use crate::value::{Comparison, Operator};
 
 /// What a token is. The lexer makes the kinds that have a pattern, and the classifier the rest.
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 // With a tag of its own, a kind is told by one comparison.
 #[repr(u8)]
 #[logos(skip r"[ \t\r\n\x0c]+")]

@@ -81,6 +81,7 @@ impl<'s> Checker<'s> {
             for constraint in std::mem::take(&mut pattern.constraints) {
                 match constraint {
                     Constraint::Test(test) => tests.push(test),
+                    Constraint::Field(test) => tests.push(test.to_expr()),
                     Constraint::Unify { test, .. } => tests.push(*test),
                     Constraint::Bind(..) => pattern.constraints.push(constraint),
                 }

@@ -1,5 +1,7 @@
 //! `new`, array initialisers, and mvel's lists and maps.
 
+use smallvec::SmallVec;
+
 use super::calls::{Operand, operands};
 use super::operators::sequence;
 use super::{Checker, invalid};
@@ -47,9 +49,14 @@ impl<'s> Checker<'s> {
     /// A declared type has constructors for no fields, for all, and for its keys.
     fn new_record(&mut self, id: TypeId, operands: Vec<Operand<'_, 's>>, span: Span) -> Expr {
         let declaration = &self.program.schema[id];
-        let keys = declaration.field_ids().filter(|&field| declaration[field].key).collect();
-        let mut constructors: Vec<Vec<FieldId>> = vec![Vec::new(), keys, declaration.field_ids().collect()];
-        let Some(fields) = constructors.iter().find(|fields| fields.len() == operands.len()) else {
+        let keys = || declaration.field_ids().filter(|&field| declaration[field].key);
+        let fields: SmallVec<[FieldId; 8]> = match operands.len() {
+            0 => SmallVec::new(),
+            count if count == declaration.fields.len() => declaration.field_ids().collect(),
+            _ => keys().collect(),
+        };
+        if fields.len() != operands.len() {
+            let mut constructors = vec![Vec::new(), keys().collect(), declaration.field_ids().collect()];
             constructors.dedup();
             let spell = |fields: &Vec<FieldId>| {
                 let names: Vec<_> = fields.iter().map(|&field| declaration[field].name.as_str()).collect();
@@ -59,7 +66,7 @@ impl<'s> Checker<'s> {
             let message = format!("no constructor of `{}` takes {} values", declaration.name, operands.len());
             self.discard(operands);
             return self.error("argument-count", span, message, help);
-        };
+        }
         let initialise = |(&field, operand): (&FieldId, _)| {
             let ty = self.program.schema[id][field].ty.clone();
             let value = self.settle(operand, Some(&ty));

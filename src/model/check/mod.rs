@@ -31,6 +31,7 @@ mod definitions;
 mod engine;
 mod exceptions;
 mod expressions;
+mod field_tests;
 mod infer;
 mod inline_code;
 mod lambdas;

@@ -4,7 +4,7 @@ use super::operators::all;
 use super::{Checker, invalid};
 use crate::diag::Span;
 use crate::library;
-use crate::model::{Condition, Constraint, Expr, ExprKind, Literal, Pattern, PatternSource, VarId, Watch};
+use crate::model::{Condition, Constraint, Expr, Pattern, PatternSource, VarId, Watch};
 use crate::syntax::ast;
 use crate::value::{Comparison, Type};
 
@@ -24,7 +24,11 @@ impl<'s> Checker<'s> {
         let this = self.matched_variable(binding, &ty, syntax.name.span);
         self.within(self.read(this, syntax.name.span), |checker| {
             checker.positional(this, &syntax.positional);
-            syntax.constraints.iter().for_each(|constraint| checker.constraint(constraint));
+            for written in &syntax.constraints {
+                if let Some(constraint) = checker.constraint(this, written) {
+                    checker.constrain(constraint);
+                }
+            }
         });
         self.body.narrowings.clear();
         let mut constraints = self.body.constraints.take().unwrap_or_default();
@@ -88,14 +92,6 @@ impl<'s> Checker<'s> {
 
     fn constrain(&mut self, constraint: Constraint) {
         self.body.constraints.get_or_insert_default().push(constraint);
-    }
-
-    fn constraint(&mut self, constraint: &ast::Expr<'s>) {
-        self.body.subject = None;
-        let test = self.test(constraint);
-        if test.kind != ExprKind::Literal(Literal::Bool(true)) {
-            self.constrain(Constraint::Test(test));
-        }
     }
 
     /// A name that a positional argument binds, because it means nothing yet.

@@ -45,6 +45,7 @@ fn constraints(text: &str) -> String {
     let [Condition::Pattern(pattern)] = &conditions[..] else { panic!("{conditions:?}") };
     let spell = |constraint: &Constraint| match constraint {
         Constraint::Test(test) => shape(&program, test),
+        Constraint::Field(test) => shape(&program, test.expr()),
         Constraint::Unify { test, .. } => shape(&program, test),
         Constraint::Bind(variable, value) => format!("v{} = {}", variable.0, shape(&program, value)),
     };

@@ -60,7 +60,12 @@ impl<'a> Expressions<'a> {
                 }
                 let at = Match { variables: [(pattern.this, fact.value)].into(), ..Match::default() };
                 let is_other = |expr: &Expr| matches!(expr.kind, ExprKind::Var(variable) if variable != pattern.this);
-                let fails = |constraint: &Constraint| matches!(constraint, Constraint::Test(test) if !test.contains(is_other) && self.get(test, machine, &at) != Value::Bool(true));
+                let fails = |constraint: &Constraint| {
+                    let test = constraint.test().filter(|_| !matches!(constraint, Constraint::Unify { .. }));
+                    test.is_some_and(|test| {
+                        !test.contains(is_other) && self.get(test, machine, &at) != Value::Bool(true)
+                    })
+                };
                 *fact.absences.entry(pattern.span).or_default() += u64::from(pattern.constraints.iter().any(fails));
             }
         }
@@ -80,6 +85,7 @@ impl<'a> Expressions<'a> {
                 for constraint in &pattern.constraints {
                     match constraint {
                         Constraint::Test(expr) | Constraint::Bind(_, expr) => self.add(compiler, expr),
+                        Constraint::Field(test) => self.add(compiler, test.expr()),
                         Constraint::Unify { value, test, .. } => {
                             [value, test].into_iter().for_each(|e| self.add(compiler, e))
                         }
@@ -222,6 +228,7 @@ impl Matcher<'_> {
     fn constrain(&mut self, constraint: &Constraint, at: &mut Match) -> bool {
         match constraint {
             Constraint::Test(test) => self.get(test, at) == Value::Bool(true),
+            Constraint::Field(test) => self.get(test.expr(), at) == Value::Bool(true),
             Constraint::Unify { parameter, test, .. } if at.variables.contains_key(parameter) => {
                 self.get(test, at) == Value::Bool(true)
             }

@@ -127,13 +127,10 @@ impl<'a> Base<'a> {
                 _ => false,
             }
         }
-        fn any_test(condition: &Condition, passes: &dyn Fn(&Expr) -> bool) -> bool {
+        fn any_test(condition: &Condition, passes: &dyn Fn(&Constraint) -> bool) -> bool {
             match condition {
                 Condition::And(parts) | Condition::Or(parts) => parts.iter().any(|part| any_test(part, passes)),
-                Condition::Pattern(pattern) => pattern
-                    .constraints
-                    .iter()
-                    .any(|constraint| matches!(constraint, Constraint::Test(test) if test.contains(passes))),
+                Condition::Pattern(pattern) => pattern.constraints.iter().any(passes),
                 _ => false,
             }
         }
@@ -141,7 +138,12 @@ impl<'a> Base<'a> {
             matches!(expr.kind, ExprKind::Compare(comparison, ..) if comparison > Comparison::Ne)
                 && expr.contains(|expr| is_at(expr, &path.0))
         };
-        family.rules.iter().any(|&rule| any_test(&self.program.rules[rule].condition, &is_order))
+        let has_order = |constraint: &Constraint| match constraint {
+            Constraint::Field(test) => test.comparison > Comparison::Ne && path.0[..] == [test.field],
+            Constraint::Test(test) => test.contains(is_order),
+            _ => false,
+        };
+        family.rules.iter().any(|&rule| any_test(&self.program.rules[rule].condition, &has_order))
     }
 
     /// The paths that some member tests.

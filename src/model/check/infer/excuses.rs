@@ -19,7 +19,9 @@ impl<'s> Checker<'s> {
         self.infer_subject(expr);
         let (mark, subject) = (self.diagnostics.len(), self.body.subject.as_ref().map(|subject| subject.value.clone()));
         let value = self.expr(expr, expected);
-        let is_broken = |constraint: &Constraint| constraint.test().is_some_and(|test| test.ty == Type::Error);
+        let is_broken = |constraint: &Constraint| {
+            !matches!(constraint, Constraint::Field(_)) && constraint.test().is_some_and(|test| test.ty == Type::Error)
+        };
         let is_binding = matches!(expr.kind, ast::ExprKind::Bound(..));
         let has_failed = value.ty == Type::Error || self.has_errors(mark);
         if !has_failed || is_binding || self.body.constraints.iter().flatten().any(is_broken) {

@@ -81,23 +81,19 @@ impl Compiler<'_> {
     }
 
     fn literal(&mut self, literal: &Literal) -> Operand {
-        Operand::Constant(match *literal {
-            Literal::Null => Value::Null,
-            Literal::Bool(value) => Value::Bool(value),
-            Literal::Char(value) => Value::Char(value),
-            Literal::Int(value) => Value::Int(value),
-            Literal::Long(value) => Value::Long(value),
-            Literal::Float(bits) => Value::Float(f32::from_bits(bits)),
-            Literal::Double(bits) => Value::Double(f64::from_bits(bits)),
-            Literal::String(ref text) => self.string(text),
-            Literal::Date(date) => date.into(),
-            Literal::DateTime(time) => time.into(),
-            Literal::Enum(ty, place) => Value::Enum(ty, place),
-            Literal::Decimal(ref decimal, scale) => {
-                let decimal = decimal.0.with_scale(scale);
-                return Operand::code(move |machine| Ok(value::decimal(&mut machine.heap, decimal.clone())));
-            }
-        })
+        if let Literal::Decimal(decimal, scale) = literal {
+            let decimal = decimal.0.with_scale(*scale);
+            return Operand::code(move |machine| Ok(value::decimal(&mut machine.heap, decimal.clone())));
+        }
+        Operand::Constant(self.constant(literal).unwrap_or_default())
+    }
+
+    /// The value of a literal in every session. A decimal has none, since it lies on the heap.
+    pub(crate) fn constant(&mut self, literal: &Literal) -> Option<Value> {
+        match literal {
+            Literal::String(text) => Some(self.string(text)),
+            _ => literal.scalar(),
+        }
     }
 
     fn field(&mut self, object: &Expr, field: FieldId, span: Span) -> Operand {

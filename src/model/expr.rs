@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{FunctionId, GlobalId, VarId};
 use crate::diag::Span;
 use crate::library::Builtin;
-use crate::value::{Comparison, Date, DateTime, Decimal, FieldId, Operator, Primitive, Type, TypeId};
+use crate::value::{Comparison, Date, DateTime, Decimal, FieldId, Operator, Primitive, Type, TypeId, Value};
 
 /// An expression. Equality and hashing ignore where it was written.
 #[derive(Clone, Debug)]
@@ -100,6 +100,23 @@ impl Literal {
     pub(crate) fn decimal(number: bigdecimal::BigDecimal) -> Self {
         let scale = number.fractional_digit_count();
         Self::Decimal(Box::new(Decimal(number)), scale)
+    }
+
+    /// The value, if it needs no heap.
+    pub(crate) fn scalar(&self) -> Option<Value> {
+        Some(match *self {
+            Self::Null => Value::Null,
+            Self::Bool(value) => Value::Bool(value),
+            Self::Char(value) => Value::Char(value),
+            Self::Int(value) => Value::Int(value),
+            Self::Long(value) => Value::Long(value),
+            Self::Float(bits) => Value::Float(f32::from_bits(bits)),
+            Self::Double(bits) => Value::Double(f64::from_bits(bits)),
+            Self::Date(date) => date.into(),
+            Self::DateTime(time) => time.into(),
+            Self::Enum(ty, place) => Value::Enum(ty, place),
+            Self::String(_) | Self::Decimal(..) => return None,
+        })
     }
 }
 

@@ -71,20 +71,13 @@ impl Calculator {
 
     fn operand(&mut self, expr: &Expr) -> Option<Value> {
         let ExprKind::Literal(literal) = &expr.kind else { return None };
-        Some(match *literal {
-            Literal::Bool(value) => Value::Bool(value),
-            Literal::Char(value) => Value::Char(value),
-            Literal::Int(value) => Value::Int(value),
-            Literal::Long(value) => Value::Long(value),
-            Literal::Float(bits) => Value::Float(f32::from_bits(bits)),
-            Literal::Double(bits) => Value::Double(f64::from_bits(bits)),
-            Literal::Decimal(ref decimal, scale) => value::decimal(&mut self.heap, decimal.0.with_scale(scale)),
-            Literal::String(ref text) => self.heap.string(text),
-            Literal::Date(date) => date.into(),
-            Literal::DateTime(time) => time.into(),
+        match *literal {
+            Literal::Decimal(ref decimal, scale) => Some(value::decimal(&mut self.heap, decimal.0.with_scale(scale))),
+            Literal::String(ref text) => Some(self.heap.string(text)),
             // This heap does not know the declared enums.
-            Literal::Null | Literal::Enum(..) => return None,
-        })
+            Literal::Null | Literal::Enum(..) => None,
+            _ => literal.scalar(),
+        }
     }
 
     fn literal(&self, value: Value) -> Option<Literal> {

@@ -1,9 +1,11 @@
-//! From a fact to the memories that may hold it.
+//! From a fact to the memories and stores that may hold it.
 
 use indexmap::IndexMap;
+use smallvec::SmallVec;
 
+use super::direct::{Classes, StoreId};
 use super::tree::Tree;
-use super::{MemoryId, Tuning};
+use super::{MemoryId, MemoryPlan, Tuning};
 use crate::eval::{Compiler, Test};
 use crate::pattern::{Form, PatternId};
 use crate::value::{self, Heap, Schema, Type, TypeId, Value};
@@ -13,7 +15,19 @@ use crate::value::{self, Heap, Schema, Type, TypeId, Value};
 pub(crate) struct Outlet {
     /// Over slot 0.
     pub(crate) residue: Box<[Test]>,
-    pub(crate) memories: Vec<MemoryId>,
+    pub(crate) memories: SmallVec<[MemoryId; 2]>,
+    pub(crate) stores: SmallVec<[(StoreId, Classes); 2]>,
+}
+
+/// What there is to do for a fact of one type.
+pub(crate) struct Intake {
+    /// The dispatches that take it for certain.
+    dispatches: SmallVec<[u32; 4]>,
+    /// Whether any pattern may take it.
+    pub(crate) is_matched: bool,
+    pub(crate) has_residues: bool,
+    /// Whether it may get into a memory that is not in reserve.
+    pub(crate) feeds_nodes: bool,
 }
 
 /// The patterns that are written on one type.
@@ -26,14 +40,30 @@ enum Dispatch {
     List(Vec<PatternId>),
 }
 
+impl Dispatch {
+    #[inline(always)]
+    fn search(&self, form: &Form, heap: &Heap, fact: &Value, found: &mut Vec<PatternId>) {
+        match self {
+            Self::Tree { tree, has_unions } => {
+                tree.search(heap, fact, found);
+                if *has_unions {
+                    found.sort_unstable();
+                    found.dedup();
+                }
+            }
+            Self::List(patterns) => found.extend(patterns.iter().filter(|&&id| form[id].region.contains(heap, *fact))),
+        }
+    }
+}
+
 pub(crate) struct Alpha {
     /// By pattern.
     outlets: Vec<Outlet>,
     dispatches: Vec<(Type, Dispatch)>,
-    /// By record type, the dispatches that take it for certain.
-    by_record: Vec<Vec<usize>>,
+    /// By record type.
+    intakes: Vec<Intake>,
     /// The dispatches on other types, such as `String` or `Object`.
-    others: Vec<usize>,
+    others: Vec<u32>,
 }
 
 impl Alpha {
@@ -43,6 +73,7 @@ impl Alpha {
         schema: &Schema,
         form: &Form,
         mut outlets: Vec<Outlet>,
+        memories: &[MemoryPlan],
         tuning: Tuning,
     ) -> Self {
         let mut by_type = IndexMap::<&Type, Vec<PatternId>>::new();
@@ -52,10 +83,29 @@ impl Alpha {
             outlet.residue = compiler.tests(&pattern.residue);
             by_type.entry(&pattern.ty).or_default().push(id);
         }
-        let of_record =
-            |id: TypeId| schema.ancestry(id).filter_map(|id| by_type.get_index_of(&Type::Record(id))).collect();
-        let by_record = schema.iter().map(|(id, ..)| of_record(id)).collect();
-        let others = (0..by_type.len()).filter(|&place| !matches!(by_type.keys()[place], Type::Record(_))).collect();
+        let others = (0..).zip(by_type.keys()).filter(|(_, ty)| !matches!(ty, Type::Record(_)));
+        let others: Vec<u32> = others.map(|(place, _)| place).collect();
+        let summary = |patterns: &Vec<PatternId>| {
+            let outlets = || patterns.iter().map(|id| &outlets[id.index()]);
+            let is_fed = |memory: &MemoryId| memories[memory.0 as usize].reserve.is_none();
+            (
+                outlets().any(|outlet| !outlet.residue.is_empty()),
+                outlets().any(|outlet| outlet.memories.iter().any(is_fed)),
+            )
+        };
+        let summaries: Vec<_> = by_type.values().map(summary).collect();
+        let intake = |(id, ..): (TypeId, _, _)| {
+            let certain = schema.ancestry(id).filter_map(|id| by_type.get_index_of(&Type::Record(id)));
+            let dispatches: SmallVec<_> = certain.map(|place| place as u32).collect();
+            let possible: Vec<_> = dispatches.iter().chain(&others).map(|&place| summaries[place as usize]).collect();
+            Intake {
+                dispatches,
+                is_matched: !possible.is_empty(),
+                has_residues: possible.iter().any(|summary| summary.0),
+                feeds_nodes: possible.iter().any(|summary| summary.1),
+            }
+        };
+        let intakes = schema.iter().map(intake).collect();
         let mut dispatch = |patterns: Vec<PatternId>| {
             if !tuning.alpha_trees {
                 return Dispatch::List(patterns);
@@ -65,29 +115,23 @@ impl Alpha {
             Dispatch::Tree { tree: Tree::new(compiler, blocks), has_unions }
         };
         let dispatches = by_type.into_iter().map(|(ty, patterns)| (ty.clone(), dispatch(patterns))).collect();
-        Self { outlets, dispatches, by_record, others }
+        Self { outlets, dispatches, intakes, others }
+    }
+
+    #[inline]
+    pub(crate) fn intake(&self, ty: TypeId) -> &Intake {
+        &self.intakes[ty.index()]
     }
 
     /// Lists, once each, the patterns of the fact's type whose regions hold it.
-    #[inline]
-    pub(crate) fn search(&self, form: &Form, heap: &Heap, fact: Value, found: &mut Vec<PatternId>) {
-        let certain = match fact {
-            Value::Record(record) => self.by_record[heap.type_of(record).index()].as_slice(),
-            _ => &[],
-        };
-        let possible = self.others.iter().filter(|&&place| value::is_instance(heap, fact, &self.dispatches[place].0));
-        for &place in certain.iter().chain(possible) {
-            match &self.dispatches[place].1 {
-                Dispatch::List(patterns) => {
-                    found.extend(patterns.iter().filter(|&&id| form[id].region.contains(heap, fact)))
-                }
-                Dispatch::Tree { tree, has_unions } => {
-                    tree.search(heap, fact, found);
-                    if *has_unions {
-                        found.sort_unstable();
-                        found.dedup();
-                    }
-                }
+    #[inline(always)]
+    pub(crate) fn search(&self, form: &Form, heap: &Heap, intake: &Intake, fact: &Value, found: &mut Vec<PatternId>) {
+        for &place in &intake.dispatches {
+            self.dispatches[place as usize].1.search(form, heap, fact, found);
+        }
+        for (ty, dispatch) in self.others.iter().map(|&place| &self.dispatches[place as usize]) {
+            if value::is_instance(heap, *fact, ty) {
+                dispatch.search(form, heap, fact, found);
             }
         }
     }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
+use super::direct::{self, DirectPlan, Warehouse};
 use super::nodes::{Layout, TooLarge, Workshop};
-use super::plan::Segment;
+use super::plan::{Segment, memories_of};
 use super::{
     Alpha, BranchId, BranchPlan, GroupId, MemoryId, Network, NodeKind, RulePlan, SegmentId, Tuning, Variables,
 };
@@ -15,6 +16,7 @@ use crate::diag::{Diagnostic, Sources, Span};
 use crate::eval::{Block, Compiler, Operand};
 use crate::model::{Effect, Expr, ExprKind, Program, Query, Rule, Salience, VarId};
 use crate::pattern::{self, Branch, Element, FieldMask, Form, Join, PatternId, QueryFormId};
+use crate::sets::{self, ValueSet};
 use crate::value::{Type, TypeId};
 
 impl Network {
@@ -22,12 +24,15 @@ impl Network {
     pub(crate) fn new(sources: Sources, program: Program, tuning: Tuning) -> Result<Self, Vec<Diagnostic>> {
         let form = pattern::lower(&program)?;
         let mut builder = Builder::new(&program, &form, tuning);
-        let rules = (0..program.rules.len()).map(|rule| builder.rule(rule)).collect::<Result<_, _>>()?;
+        let rules: Vec<_> = (0..program.rules.len()).map(|rule| builder.rule(rule)).collect::<Result<_, _>>()?;
         let queries = form.queries().zip(&program.queries).map(|(id, query)| builder.query(id, query));
-        let queries = queries.collect::<Result<_, _>>()?;
-        let Builder { workshop, segments, branches, groups, unconditional, logical_types, .. } = builder;
+        let queries: Vec<_> = queries.collect::<Result<_, _>>()?;
+        builder.connect_stores(&queries);
+        let turns = builder.deal_turns(&rules);
+        let Builder { workshop, warehouse, segments, branches, groups, unconditional, logical_types, .. } = builder;
         let Workshop { mut compiler, memories, outlets, .. } = workshop;
-        let alpha = Alpha::new(&mut compiler, &program.schema, &form, outlets, tuning);
+        let alpha = Alpha::new(&mut compiler, &program.schema, &form, outlets, &memories, tuning);
+        let stores = warehouse.finish();
         let executable = Arc::new(compiler.finish());
         Ok(Self {
             sources,
@@ -37,11 +42,13 @@ impl Network {
             executable,
             alpha,
             memories,
+            stores,
             segments,
             branches,
             rules,
             queries,
             groups,
+            turns,
             unconditional,
             logical_types,
         })
@@ -113,6 +120,7 @@ struct Stem {
 struct Builder<'a> {
     program: &'a Program,
     workshop: Workshop<'a>,
+    warehouse: Warehouse<'a>,
     prefixes: Prefixes<'a>,
     /// By the trie's node at which they end.
     shared: HashMap<usize, Stem>,
@@ -136,6 +144,7 @@ impl<'a> Builder<'a> {
         Self {
             program,
             workshop: Workshop::new(Compiler::new(program), form, tuning),
+            warehouse: Warehouse::new(program),
             prefixes,
             shared: HashMap::new(),
             segments: Vec::new(),
@@ -164,19 +173,19 @@ impl<'a> Builder<'a> {
                 (0, Some(self.workshop.compiler.operand(salience)))
             }
         };
-        let first = self.branches.len() as u32;
+        let group = attributes.agenda_group.as_ref().map(|name| self.groups.insert_full(name.clone()).0);
+        let (group, first) = (group.map_or(GroupId::MAIN, |place| GroupId(place as u32)), self.branches.len() as u32);
         for branch in self.workshop.form.rules[index].branches.iter().filter(|_| attributes.enabled) {
             let variables = [&action_reads, &salience_reads].map(|reads| self.variables(rule, branch, reads));
-            self.branch(index, branch, variables).map_err(|TooLarge| too_large(rule.name_span))?;
+            self.branch(index, group, branch, variables).map_err(|TooLarge| too_large(rule.name_span))?;
         }
-        let group = attributes.agenda_group.as_ref().map(|name| self.groups.insert_full(name.clone()).0);
         Ok(RulePlan {
             branches: first..self.branches.len() as u32,
             action: self.workshop.compiler.block(&rule.action),
             cost: Block::cost(&rule.action),
             salience,
             computed_salience,
-            group: group.map_or(GroupId::MAIN, |place| GroupId(place as u32)),
+            group,
             activation_group: attributes
                 .activation_group
                 .as_deref()
@@ -210,7 +219,13 @@ impl<'a> Builder<'a> {
         reads.iter().map(compile).collect()
     }
 
-    fn branch(&mut self, rule: usize, branch: &'a Branch, variables: [Variables; 2]) -> Result<(), TooLarge> {
+    fn branch(
+        &mut self,
+        rule: usize,
+        group: GroupId,
+        branch: &'a Branch,
+        variables: [Variables; 2],
+    ) -> Result<(), TooLarge> {
         let id = BranchId(self.branches.len() as u32);
         let mut stem = Stem::default();
         let (attributes, logical) = (&self.program.rules[rule].attributes, is_logical(&self.program.rules[rule]));
@@ -222,22 +237,30 @@ impl<'a> Builder<'a> {
             stem.clone_from(&self.shared[&node]);
         }
         let leaf = self.extend(&mut stem, &branch.elements, Some(id))?;
-        stem.required.sort_by_cached_key(|&(_, pattern)| std::cmp::Reverse(self.selectivity(pattern)));
-        match stem.required.first() {
-            Some(&(memory, _)) => self.workshop.memories[memory.0 as usize].watchers.push(id),
-            None => self.unconditional.push(id),
+        let form = self.workshop.form;
+        if stem.required.len() > 1 {
+            stem.required.sort_by_cached_key(|&(_, pattern)| std::cmp::Reverse(rarity(form, pattern)));
+        }
+        let needs_every_change = attributes.lock_on_active
+            || attributes.auto_focus
+            || attributes.activation_group.is_some()
+            || matches!(attributes.salience, Salience::Computed(_));
+        let direct = if needs_every_change { None } else { self.direct(branch, logical || attributes.no_loop) };
+        match (&direct, stem.required.first()) {
+            (Some(plan), _) => self.warehouse.watch(plan.places[plan.watched].store, id),
+            (None, Some(&(memory, _))) => self.workshop.memories[memory.0 as usize].watchers.push(id),
+            (None, None) => self.unconditional.push(id),
         }
         let fact_slot =
             |element: &Element| if let Element::Fact(matcher) = element { Some(matcher.slot) } else { None };
         let [action_variables, salience_variables] = variables;
-        let eager = attributes.lock_on_active
-            || attributes.auto_focus
-            || attributes.activation_group.is_some()
-            || matches!(attributes.salience, Salience::Computed(_))
-            || (logical && matches!(branch.elements[..], [Element::Fact(_)]));
+        let eager = needs_every_change || (logical && matches!(branch.elements[..], [Element::Fact(_)]));
         self.branches.push(BranchPlan {
             rule,
+            group,
+            turn: 0,
             leaf,
+            direct,
             required: stem.required.iter().map(|&(memory, _)| memory).collect(),
             eager,
             action_variables,
@@ -245,6 +268,46 @@ impl<'a> Builder<'a> {
             fact_slots: branch.elements.iter().filter_map(fact_slot).collect(),
         });
         Ok(())
+    }
+
+    /// A branch that `follows_matches` must know which old match a new one replaces. Directly it knows that only of a
+    /// match that rests on nothing but its own facts.
+    fn direct(&mut self, branch: &'a Branch, follows_matches: bool) -> Option<DirectPlan> {
+        let Workshop { compiler, form, tuning, .. } = &mut self.workshop;
+        let is_flat = branch.elements.iter().all(|element| matches!(element, Element::Fact(_) | Element::Test(_)));
+        let is_possible = tuning.direct && (is_flat || !follows_matches);
+        is_possible.then(|| direct::plan(&mut self.warehouse, compiler, form, branch, |id| rarity(form, id)))?
+    }
+
+    /// Leads each pattern to its stores, and puts the memories that only direct branches read in reserve.
+    fn connect_stores(&mut self, queries: &[SegmentId]) {
+        let Workshop { memories, outlets, form, .. } = &mut self.workshop;
+        for (pattern, store, class) in self.warehouse.stores() {
+            outlets[pattern.index()].stores.push((store, class));
+        }
+        for ((pattern, _), outlet) in form.patterns().zip(outlets) {
+            for memory in &outlet.memories {
+                let memory = &mut memories[memory.0 as usize];
+                memory.reserve = self.warehouse.find(pattern, &memory.listens);
+            }
+        }
+        let others = self.branches.iter().filter(|branch| branch.direct.is_none()).map(|branch| branch.leaf);
+        for memory in others.chain(queries.iter().copied()).flat_map(|last| memories_of(&self.segments, last)) {
+            memories[memory.0 as usize].reserve = None;
+        }
+    }
+
+    /// Orders each group by salience, and then as the rules were loaded.
+    fn deal_turns(&mut self, rules: &[RulePlan]) -> Vec<Vec<BranchId>> {
+        let mut order: Vec<_> = (0..self.branches.len()).collect();
+        order.sort_by_key(|&branch| std::cmp::Reverse(rules[self.branches[branch].rule].salience));
+        let mut turns = vec![Vec::new(); self.groups.len()];
+        for branch in order {
+            let group = &mut turns[self.branches[branch].group.0 as usize];
+            self.branches[branch].turn = group.len() as u32;
+            group.push(BranchId(branch as u32));
+        }
+        turns
     }
 
     /// Adds a segment for the elements that the stem has not had yet. It ends the branch, or else forks.
@@ -264,16 +327,6 @@ impl<'a> Builder<'a> {
         Ok(id)
     }
 
-    /// A guess at how seldom a pattern has a fact. A sleeping branch watches the one that is likeliest to stay empty.
-    fn selectivity(&self, pattern: PatternId) -> usize {
-        let pattern = &self.workshop.form[pattern];
-        let is_point =
-            |set: &crate::sets::ValueSet| set.ranks().all(|ranks| ranks.start() == ranks.end()) && !set.has_null();
-        let of_block =
-            |block: &crate::sets::Block| block.sets().iter().map(|(_, set)| if is_point(set) { 3 } else { 1 }).sum();
-        pattern.region.blocks().iter().map(of_block).min().unwrap_or(usize::MAX / 2) + pattern.residue.len()
-    }
-
     fn query(&mut self, id: QueryFormId, query: &Query) -> Result<SegmentId, Vec<Diagnostic>> {
         let parameters = query.parameters as u32;
         let mut layout = Layout::new(&mut self.workshop, true);
@@ -283,6 +336,13 @@ impl<'a> Builder<'a> {
         self.segments.push(Segment { parent: None, nodes, branch: None });
         Ok(SegmentId(self.segments.len() as u32 - 1))
     }
+}
+
+/// A guess at how seldom a pattern has a fact. A sleeping branch watches the one that is likeliest to stay empty.
+fn rarity(form: &Form, pattern: PatternId) -> usize {
+    let is_point = |set: &ValueSet| set.ranks().all(|ranks| ranks.start() == ranks.end()) && !set.has_null();
+    let of_block = |block: &sets::Block| block.sets().iter().map(|(_, set)| if is_point(set) { 3 } else { 1 }).sum();
+    form[pattern].region.blocks().iter().map(of_block).min().unwrap_or(usize::MAX / 2) + form[pattern].residue.len()
 }
 
 fn is_logical(rule: &Rule) -> bool {

@@ -89,6 +89,7 @@ impl<'a> Workshop<'a> {
                 bounds: Bounds::new(&mut self.compiler, identity.bounds.iter().map(|(expr, axis)| (expr, *axis)), true),
                 blocks: identity.blocks,
                 watchers: Vec::new(),
+                reserve: None,
                 owner: matcher.span,
             });
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 
+use super::direct::{DirectPlan, StoreId, Stores};
 use super::{Alpha, Bounds, Key};
 use crate::diag::{Sources, Span};
 use crate::eval::{Block, Executable, Operand, Test};
@@ -49,6 +50,10 @@ impl GroupId {
 pub(crate) struct Tuning {
     /// Dispatch through trees, rather than testing each pattern's sets in turn.
     pub(crate) alpha_trees: bool,
+    /// Match directly where that is possible.
+    pub(crate) direct: bool,
+    /// How many candidates a direct plan may try for each change and each match, before the nodes take over.
+    pub(crate) patience: u32,
     pub(crate) join_indexes: bool,
     /// The size from which a bucket is kept in order for inequalities.
     pub(crate) order_from: u32,
@@ -63,6 +68,8 @@ impl Default for Tuning {
     fn default() -> Self {
         Self {
             alpha_trees: true,
+            direct: true,
+            patience: 512,
             join_indexes: true,
             order_from: 128,
             shared_prefixes: true,
@@ -81,6 +88,7 @@ pub(crate) struct Network {
     pub(crate) executable: Arc<Executable>,
     pub(crate) alpha: Alpha,
     pub(crate) memories: Vec<MemoryPlan>,
+    pub(crate) stores: Stores,
     pub(crate) segments: Vec<Segment>,
     pub(crate) branches: Vec<BranchPlan>,
     /// In the order of the program's rules.
@@ -89,10 +97,28 @@ pub(crate) struct Network {
     pub(crate) queries: Vec<SegmentId>,
     /// The names of the agenda groups, by [`GroupId`].
     pub(crate) groups: IndexSet<String>,
+    /// By group, its branches in the order in which the agenda reaches them.
+    pub(crate) turns: Vec<Vec<BranchId>>,
     /// The branches that need no fact at all, and so are awake from the start.
     pub(crate) unconditional: Vec<BranchId>,
     /// By type, whether a rule may insert it logically.
     pub(crate) logical_types: Vec<bool>,
+}
+
+impl Network {
+    /// The memories that a segment and those above it read.
+    pub(crate) fn memories_of(&self, segment: SegmentId) -> impl Iterator<Item = MemoryId> {
+        memories_of(&self.segments, segment)
+    }
+}
+
+pub(super) fn memories_of(segments: &[Segment], last: SegmentId) -> impl Iterator<Item = MemoryId> {
+    let segment = |id: SegmentId| &segments[id.0 as usize];
+    let path = std::iter::successors(Some(segment(last)), move |below| below.parent.map(segment));
+    path.flat_map(|segment| &segment.nodes).filter_map(|node| match &node.kind {
+        NodeKind::Scan(input) | NodeKind::Join(input) | NodeKind::Quantifier { input, .. } => Some(input.memory),
+        _ => None,
+    })
 }
 
 /// The facts that pass a pattern, in buckets by one key. Nodes that agree on all of this share the memory.
@@ -107,6 +133,8 @@ pub(crate) struct MemoryPlan {
     pub(crate) blocks: bool,
     /// The branches that sleep until it has a fact.
     pub(crate) watchers: Vec<BranchId>,
+    /// If all that read it have direct plans, it stays empty until one is handed over. It is then filled from here.
+    pub(crate) reserve: Option<StoreId>,
     /// The first place that uses it, to name in errors.
     pub(crate) owner: Span,
 }
@@ -204,8 +232,13 @@ pub(crate) type Variables = Box<[(VarId, Operand)]>;
 
 pub(crate) struct BranchPlan {
     pub(crate) rule: usize,
+    pub(crate) group: GroupId,
+    /// Its place among the branches of its group.
+    pub(crate) turn: u32,
     pub(crate) leaf: SegmentId,
-    /// The memories without a fact in each of which it has no match. It watches the first.
+    pub(crate) direct: Option<DirectPlan>,
+    /// The memories without a fact in each of which it has no match. It watches the first, unless it has a
+    /// direct plan.
     pub(crate) required: Box<[MemoryId]>,
     /// Whether it is brought up to date after every change, rather than when the agenda reaches it. Netted changes
     /// forget when they were made, and some attributes need to know. As in Drools, the logical facts of an eager branch

@@ -1,138 +1,26 @@
 //! A discrimination tree: finds the patterns whose sets hold a value, in about the logarithm of their number.
 //!
-//! Values are reduced to 64-bit *codes*. A level of the tree picks the path that best splits its blocks, and
-//! dispatches by hash if they name single codes, or else around a pivot. Blocks that are silent on the path, or lie on
-//! both sides of the pivot, go down one extra branch rather than being copied.
+//! A level of the tree picks the path that best splits its blocks, and dispatches by hash if they name single codes, or
+//! else around a pivot. Blocks that are silent on the path, or lie on both sides of the pivot, go down one extra branch
+//! rather than being copied. The leaves are [`Sieve`]s.
 
 use std::collections::BTreeMap;
-use std::ops::Bound;
 
 use hashbrown::HashMap;
-use smallvec::SmallVec;
 
-use super::index::{coordinate, decimal_coordinate};
+use super::rows::{Restriction, Row, code};
+use super::sieve::Sieve;
 use crate::eval::Compiler;
 use crate::pattern::PatternId;
-use crate::sets::{Block, Domain, Path, Scalar, ValueSet};
-use crate::value::{FieldId, Heap, Value};
+use crate::sets::{Block, Path};
+use crate::value::{Heap, Value};
 
-/// Testing this many blocks in turn costs about as much as one more level.
-const LEAF: usize = 6;
 const DEEPEST: usize = 64;
-/// A block that names more codes than this is not copied into that many hash branches.
-const MOST_COPIES: usize = 16;
-
-/// Ranges of codes, with both ends included.
-type Codes = SmallVec<[(i64, i64); 1]>;
-
-/// Strings go by their ids, since sets of them are mostly finite. Null and NaN have no code.
-#[inline(always)]
-fn code(heap: &Heap, value: &Value) -> Option<i64> {
-    match *value {
-        Value::Int(value) => Some(value.into()),
-        Value::Str(id) => Some(id.bits().into()),
-        _ => coordinate(heap, *value),
-    }
-}
-
-/// A block's set at one path.
-struct Restriction<'a> {
-    path: &'a Path,
-    set: &'a ValueSet,
-    /// If every member has a code, these hold them all.
-    codes: Option<Codes>,
-    /// Whether every value with one of those codes is a member.
-    exact: bool,
-}
-
-impl<'a> Restriction<'a> {
-    fn new(compiler: &mut Compiler<'_>, path: &'a Path, set: &'a ValueSet) -> Self {
-        let decimal = |bound: Bound<&Scalar>, unbounded| match bound {
-            Bound::Included(Scalar::Decimal(end)) | Bound::Excluded(Scalar::Decimal(end)) => decimal_coordinate(&end.0),
-            _ => unbounded,
-        };
-        let text = |interval: (Bound<&Scalar>, Bound<&Scalar>)| match interval {
-            (Bound::Included(Scalar::Text(low)), Bound::Included(Scalar::Text(high))) if low == high => {
-                let Value::Str(id) = compiler.string(low) else { return None };
-                Some((id.bits().into(), id.bits().into()))
-            }
-            _ => None,
-        };
-        let mut codes = match set.domain() {
-            _ if set.has_null() || set.has_nan() => None,
-            Domain::Reference | Domain::DateTime => None,
-            Domain::Text => set.points().intervals().map(text).collect(),
-            Domain::Decimal => Some(
-                set.points().intervals().map(|(low, high)| (decimal(low, i64::MIN), decimal(high, i64::MAX))).collect(),
-            ),
-            _ => Some(set.ranks().map(|ranks| (*ranks.start() as i64, *ranks.end() as i64)).collect::<Codes>()),
-        };
-        if let Some(codes) = &mut codes {
-            codes.sort_unstable();
-            codes.dedup();
-        }
-        Self { path, set, exact: codes.is_some() && *set.domain() != Domain::Decimal, codes }
-    }
-
-    fn points(&self) -> Option<impl ExactSizeIterator<Item = i64>> {
-        let codes = self.codes.as_ref()?;
-        (codes.len() <= MOST_COPIES && codes.iter().all(|(low, high)| low == high))
-            .then(|| codes.iter().map(|code| code.0))
-    }
-
-    fn hull(&self) -> Option<(i64, i64)> {
-        let codes = self.codes.as_ref()?;
-        Some((codes.first()?.0, codes.last()?.1))
-    }
-
-    fn check(&self) -> Check {
-        match (self.path.0.as_slice(), self.codes.as_deref().filter(|_| self.exact)) {
-            (&[field], Some(&[(low, high)])) => Check::Range { field, low, high },
-            (&[field], Some(codes)) => Check::Ranges { field, codes: codes.into() },
-            _ => Check::Set(Box::new((self.path.clone(), self.set.clone()))),
-        }
-    }
-}
-
-/// A block on its way into the tree.
-struct Row<'a> {
-    pattern: PatternId,
-    restrictions: Vec<Restriction<'a>>,
-}
-
-impl<'a> Row<'a> {
-    fn at(&self, path: &Path) -> Option<&Restriction<'a>> {
-        self.restrictions.iter().find(|restriction| restriction.path == path)
-    }
-}
-
-enum Check {
-    Range { field: FieldId, low: i64, high: i64 },
-    Ranges { field: FieldId, codes: Box<[(i64, i64)]> },
-    Set(Box<(Path, ValueSet)>),
-}
-
-impl Check {
-    #[inline(always)]
-    fn holds(&self, heap: &Heap, subject: &Value) -> bool {
-        match (self, subject) {
-            (&Self::Range { field, low, high }, &Value::Record(record)) => {
-                code(heap, heap.field_ref(record, field)).is_some_and(|code| low <= code && code <= high)
-            }
-            (Self::Ranges { field, codes }, &Value::Record(record)) => code(heap, heap.field_ref(record, *field))
-                .is_some_and(|code| {
-                    codes.get(codes.partition_point(|range| range.1 < code)).is_some_and(|r| r.0 <= code)
-                }),
-            (Self::Set(test), _) => test.0.read(heap, *subject).is_some_and(|value| test.1.contains(heap, value)),
-            _ => false,
-        }
-    }
-}
 
 pub(super) struct Tree(Level);
 
 enum Level {
-    Leaf(Box<[(PatternId, Box<[Check]>)]>),
+    Leaf(Box<[Sieve]>),
     Hash { path: Path, branches: HashMap<i64, Level>, rest: Box<Level> },
     Pivot { path: Path, pivot: i64, sides: Box<[Level; 2]>, rest: Box<Level> },
 }
@@ -154,19 +42,17 @@ impl Tree {
 
     /// Adds each pattern once for each of its blocks that holds the subject.
     #[inline]
-    pub(super) fn search(&self, heap: &Heap, subject: Value, found: &mut Vec<PatternId>) {
-        self.0.search(heap, &subject, found);
+    pub(super) fn search(&self, heap: &Heap, subject: &Value, found: &mut Vec<PatternId>) {
+        self.0.search(heap, subject, found);
     }
 }
 
 impl Level {
     /// `hashed` are the paths whose codes the levels above have matched.
     fn new<'a>(rows: Vec<&Row<'a>>, hashed: &mut Vec<&'a Path>, depth: usize) -> Self {
-        let split = (rows.len() > LEAF && depth < DEEPEST).then(|| best_split(&rows, hashed)).flatten();
+        let split = (rows.len() > Sieve::WIDTH && depth < DEEPEST).then(|| best_split(&rows, hashed)).flatten();
         let Some(Split { path, pivot, .. }) = split else {
-            let open = |restriction: &&Restriction<'_>| !(restriction.exact && hashed.contains(&restriction.path));
-            let checks = |row: &Row<'_>| row.restrictions.iter().filter(open).map(Restriction::check).collect();
-            return Self::Leaf(rows.into_iter().map(|row| (row.pattern, checks(row))).collect());
+            return Self::Leaf(rows.chunks(Sieve::WIDTH).map(|rows| Sieve::new(rows, hashed)).collect());
         };
         let mut rest = Vec::new();
         if let Some(pivot) = pivot {
@@ -202,11 +88,7 @@ impl Level {
         let mut level = self;
         loop {
             let (branch, rest) = match level {
-                Self::Leaf(rows) => {
-                    let passing =
-                        rows.iter().filter(|(_, checks)| checks.iter().all(|check| check.holds(heap, subject)));
-                    return passing.for_each(|(pattern, _)| found.push(*pattern));
-                }
+                Self::Leaf(sieves) => return sieves.iter().for_each(|sieve| sieve.sift(heap, subject, found)),
                 Self::Hash { path, branches, rest } => (code_at(path).and_then(|code| branches.get(&code)), rest),
                 Self::Pivot { path, pivot, sides, rest } => {
                     (code_at(path).map(|code| &sides[usize::from(code >= *pivot)]), rest)

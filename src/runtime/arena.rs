@@ -83,6 +83,15 @@ impl<I: Id, T> Arena<I, T> {
         self.items.iter().enumerate().map(|(place, item)| (I::at(place), item))
     }
 
+    pub(super) fn items_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.items.iter_mut()
+    }
+
+    /// How many items there are, with the freed ones.
+    pub(super) fn capacity(&self) -> usize {
+        self.items.len()
+    }
+
     /// Puts an item at the head of a list. `link` picks the list's links out of an item.
     #[inline(always)]
     pub(super) fn push_front(&mut self, head: Option<I>, id: I, link: impl Fn(&mut T) -> &mut Link<I>) -> Option<I> {

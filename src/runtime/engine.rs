@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::direct::Direct;
 use super::event::{Event, FactView, Listener};
 use super::facts::Facts;
 use super::graph::Graph;
@@ -28,6 +29,7 @@ pub(crate) struct State {
     pub(super) limits: Limits,
     pub(super) facts: Facts,
     pub(super) graph: Graph,
+    pub(super) direct: Direct,
     pub(super) workspace: Workspace,
     /// Whether the branches that need no fact have been woken.
     pub(super) started: bool,
@@ -46,6 +48,7 @@ impl Engine {
             limits: Limits::default(),
             facts: Facts::default(),
             graph: Graph::default(),
+            direct: Direct::default(),
             workspace: Workspace::default(),
             started: false,
             halted: false,
@@ -67,7 +70,13 @@ impl Engine {
         let state = &mut self.state;
         state.machine.reset();
         state.history = state.history.take().map(|_| Box::default());
-        (state.facts, state.graph, state.workspace) = Default::default();
+        if state.is_worth_keeping() {
+            state.facts.clear(|version| state.direct.delete(&self.network, &mut state.graph, version));
+            state.graph.clear();
+            state.workspace.mishap = None;
+        } else {
+            (state.facts, state.graph, state.direct, state.workspace) = Default::default();
+        }
         (state.started, state.poisoned) = (false, false);
         self.set_limits(self.state.limits);
     }
@@ -132,6 +141,12 @@ impl Engine {
 }
 
 impl State {
+    /// Whether emptying the buffers and states is better than making new ones.
+    fn is_worth_keeping(&self) -> bool {
+        const MOST_FACTS: usize = 1 << 10;
+        !self.poisoned && !self.direct.has_handed_over && self.facts.table.capacity() <= MOST_FACTS
+    }
+
     #[inline(always)]
     pub(super) fn propagation<'a>(&'a mut self, network: &'a Network) -> Propagation<'a> {
         Propagation { network, graph: &mut self.graph, machine: &mut self.machine, workspace: &mut self.workspace }
@@ -183,6 +198,9 @@ impl State {
         let Machine { heap, globals, .. } = &mut self.machine;
         if heap.wants_collection() || !network.tuning.rare_collection {
             heap.collect(self.facts.roots().chain(self.graph.roots()).chain(globals.iter().copied()));
+        }
+        if (self.direct.wants_compaction() || !network.tuning.rare_collection) && self.facts.changes.is_empty() {
+            self.direct.compact(network, self.facts.table.values_mut().map(|fact| &mut fact.newest_version));
         }
     }
 

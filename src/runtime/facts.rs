@@ -6,6 +6,7 @@
 use hashbrown::HashTable;
 use slotmap::{SecondaryMap, SlotMap};
 
+use super::direct::{NONE, VersionId};
 use super::graph::{EntryId, Stamp};
 use crate::pattern::FieldMask;
 use crate::value::{self, FactKey, FieldId, Heap, RecordId, TypeId, Value};
@@ -13,6 +14,7 @@ use crate::value::{self, FactKey, FieldId, Heap, RecordId, TypeId, Value};
 pub(super) struct Fact {
     pub(super) record: RecordId,
     pub(super) first_entry: Option<EntryId>,
+    pub(super) newest_version: VersionId,
     pub(super) born: Stamp,
     pub(super) changed: Stamp,
 }
@@ -30,7 +32,7 @@ pub(super) enum Change {
     Insert(FactKey),
     Modify(FactKey, Stamp, FieldMask),
     /// The record is named so that the collector keeps it for the entries.
-    Delete(RecordId, Option<EntryId>),
+    Delete(RecordId, Option<EntryId>, VersionId),
 }
 
 #[derive(Default)]
@@ -137,7 +139,7 @@ impl Facts {
     #[inline]
     fn add(&mut self, heap: &mut Heap, record: RecordId) -> FactKey {
         let born = self.tick();
-        let key = self.table.insert(Fact { record, first_entry: None, born, changed: born });
+        let key = self.table.insert(Fact { record, first_entry: None, newest_version: NONE, born, changed: born });
         heap.set_fact(record, Some(key));
         if heap.type_of(record) == TypeId::WRAPPER {
             let hash = |&wrapper: &RecordId| identity_hash(heap, wrapped(heap, wrapper));
@@ -183,7 +185,21 @@ impl Facts {
                 entry.remove();
             }
         }
-        self.changes.push(Change::Delete(fact.record, fact.first_entry));
+        self.changes.push(Change::Delete(fact.record, fact.first_entry, fact.newest_version));
+    }
+
+    /// Forgets all facts, and keeps the buffers. `visit` is given the newest version of each that the network knows.
+    pub(super) fn clear(&mut self, mut visit: impl FnMut(VersionId)) {
+        self.table.drain().for_each(|(_, fact)| visit(fact.newest_version));
+        for change in self.changes.drain(..) {
+            if let Change::Delete(.., version) = change {
+                visit(version);
+            }
+        }
+        (self.clock, self.newest_change) = (0, 0);
+        self.wrappers.clear();
+        self.beliefs.clear();
+        self.by_equality.clear();
     }
 
     #[inline]
@@ -193,7 +209,7 @@ impl Facts {
 
     /// The values that the collector must keep for working memory's sake.
     pub(super) fn roots(&self) -> impl Iterator<Item = Value> {
-        let deleted = |change: &Change| if let Change::Delete(record, _) = change { Some(*record) } else { None };
+        let deleted = |change: &Change| if let Change::Delete(record, ..) = change { Some(*record) } else { None };
         self.table.values().map(|fact| fact.record).chain(self.changes.iter().filter_map(deleted)).map(Value::Record)
     }
 }

@@ -1,9 +1,10 @@
-//! Choosing a match and firing it.
+//! Firing matches.
 
 use super::engine::State;
 use super::event::{Event, Firing};
-use super::graph::{Choice, Supported, TupleId};
-use super::propagate::{Admission, Culprit};
+use super::graph::{Supported, TupleId};
+use super::propagate::Culprit;
+use super::selection::{Match, Next};
 use super::{Engine, RunError};
 use crate::eval::Request;
 use crate::network::{BranchId, GroupId, Network};
@@ -39,14 +40,6 @@ pub(super) enum Refraction {
     Off,
 }
 
-/// What the agenda has to offer.
-enum Next {
-    Match(TupleId, BranchId),
-    /// A branch without a match has let go of logical facts, which the network must hear of first.
-    Retractions,
-    Nothing,
-}
-
 type Filter<'a> = &'a mut dyn FnMut(&Firing<'_>) -> bool;
 
 impl Engine {
@@ -75,70 +68,31 @@ impl Engine {
             state.collect_garbage(network);
             let next = state.guarded(network, |state| state.next_match(network))?;
             state.report_mishap(network)?;
-            let (tuple, branch) = match next {
-                Next::Match(tuple, branch) => (tuple, branch),
+            let (chosen, branch) = match next {
+                Next::Match(chosen, branch) => (chosen, branch),
                 Next::Retractions => {
                     state.settle(network, None)?;
                     continue;
                 }
                 Next::Nothing => break Stop::Exhausted,
             };
-            state.propagation(network).fill(tuple);
             state.check_limits(*fired - before).map_err(|fault| state.blame(network, &fault, branch))?;
             let period = network.rules[network[branch].rule].period.as_ref();
             if period.is_some_and(|period| !period.contains(state.machine.surroundings.now()))
                 || filter.as_mut().is_some_and(|accepts| !accepts(&state.firing(network, branch)))
             {
-                state.graph.dismiss(tuple);
+                state.dismiss(network, chosen, None);
                 state.settle(network, None)?;
                 continue;
             }
             *fired += 1;
-            state.fire_match(network, tuple, branch, Refraction::On)?;
+            state.fire_match(network, chosen, branch, Refraction::On)?;
         };
         Ok(Outcome { fired: *fired - before, stop })
     }
 }
 
 impl State {
-    /// Reaches the best branches in turn, until one has a match.
-    #[inline(always)]
-    fn next_match(&mut self, network: &Network) -> Result<Next, Fault> {
-        loop {
-            let (leaf, tuple) = match self.graph.agenda.best() {
-                Some(Choice::Match(tuple)) => (self.graph.nodes[self.graph.tuples[tuple].node].segment, Some(tuple)),
-                Some(Choice::Branch(leaf)) => {
-                    if let Some(branch) = self.dirty_branch(leaf) {
-                        self.reach(network, leaf, branch, Admission::Open)?;
-                        // Putting a branch to sleep or filing facts may have brought a better one onto the agenda.
-                        continue;
-                    }
-                    let segment = &mut self.graph.segments[leaf];
-                    let oldest = self.graph.nodes[segment.last].oldest;
-                    if !segment.lost.is_empty() {
-                        self.graph.unsupported.append(&mut segment.lost);
-                        self.retract_unsupported();
-                        // As in Drools, a waiting match fires before the network hears of this.
-                        if oldest.is_none() {
-                            return Ok(Next::Retractions);
-                        }
-                    }
-                    (leaf, oldest)
-                }
-                None if self.graph.agenda.pop_focus() => continue,
-                None => return Ok(Next::Nothing),
-            };
-            let seat = self.graph.segments[leaf].seat.as_mut().expect("only branches are on the agenda");
-            match tuple {
-                Some(tuple) => {
-                    self.graph.agenda.active_since.get_or_insert(self.facts.clock);
-                    return Ok(Next::Match(tuple, seat.branch));
-                }
-                None => self.graph.agenda.dequeue(seat),
-            }
-        }
-    }
-
     /// Stops a little short of the fuel and memory limits. A steady runaway then ends here, between two firings, and
     /// not in the middle of matching, after which the session could not go on.
     #[inline(always)]
@@ -156,7 +110,7 @@ impl State {
 
     fn check_margins(&mut self) -> Result<(), Fault> {
         let limits = self.limits;
-        let outside_heap = self.graph.bytes() + self.facts.bytes();
+        let outside_heap = self.graph.bytes() + self.direct.bytes() + self.facts.bytes();
         self.machine.heap.set_limit(limits.memory.saturating_sub(outside_heap));
         if self.machine.fuel() < limits.fuel / 32 {
             Err(Fault::limit(Limit::Fuel, format!("rules are still firing after nearly {} steps", limits.fuel)))
@@ -180,10 +134,11 @@ impl State {
     }
 
     /// Fires the match that is in the slots, and settles what its action has changed, even if that failed halfway.
+    #[inline(always)]
     pub(super) fn fire_match(
         &mut self,
         network: &Network,
-        tuple: TupleId,
+        chosen: Match,
         branch: BranchId,
         refraction: Refraction,
     ) -> Result<(), RunError> {
@@ -195,7 +150,7 @@ impl State {
             self.note_firing(network, branch);
         }
         self.poisoned = true;
-        if let Some(group) = rule.activation_group {
+        if let (Some(group), Match::Tuple(tuple)) = (rule.activation_group, chosen) {
             self.cancel_waiting(group, tuple);
         }
         let act = |state: &mut Self| {
@@ -209,19 +164,27 @@ impl State {
         });
         let error = result.err().map(|fault| Box::new(self.blame(network, &fault, branch)));
         let supported = self.carry_out_requests(network);
-        if rule.logical {
-            self.replace_support(tuple, supported);
-        }
         if refraction == Refraction::On {
-            self.graph.dismiss(tuple);
+            self.dismiss(network, chosen, rule.logical.then_some(supported));
         }
         if error.is_some() {
             // The action may have burnt all the fuel, and its changes must be settled all the same.
             self.machine.refuel(self.limits.fuel, self.limits.depth);
         }
-        let deaf = rule.no_loop.then(|| self.graph.segment(network, plan.leaf));
-        self.settle(network, deaf)?;
+        self.settle(network, rule.no_loop.then_some(branch))?;
         error.map_or(Ok(()), |error| Err(*error))
+    }
+
+    /// Takes a match off the agenda. If it has fired logically, gives it the facts that it has supported.
+    #[inline(always)]
+    fn dismiss(&mut self, network: &Network, chosen: Match, supported: Option<Supported>) {
+        match chosen {
+            Match::First(branch) => self.direct.dismiss_first(network, &mut self.graph, branch, supported),
+            Match::Tuple(tuple) => {
+                supported.into_iter().for_each(|supported| self.replace_support(tuple, supported));
+                self.graph.dismiss(tuple);
+            }
+        }
     }
 
     /// Cancels every match that waits in an activation group, but for the one that fires.

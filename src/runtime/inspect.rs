@@ -1,11 +1,11 @@
 //! Asking what matches, without the agenda.
 
 use super::engine::State;
-use super::graph::{Row, SegmentRef, Source};
+use super::graph::{Row, Source};
 use super::propagate::{Admission, Culprit};
 use super::{Engine, RunError};
 use crate::model::VarId;
-use crate::network::{Network, SegmentId};
+use crate::network::{BranchId, Network, SegmentId};
 use crate::value::{Fault, Value};
 
 impl Engine {
@@ -28,9 +28,8 @@ impl Engine {
 }
 
 impl State {
-    pub(super) fn reach_if_dirty(&mut self, network: &Network, leaf: SegmentRef) -> Result<(), RunError> {
-        let Some(branch) = self.dirty_branch(leaf) else { return Ok(()) };
-        self.guarded(network, |state| state.reach(network, leaf, branch, Admission::Open).map(drop))
+    pub(super) fn catch_up_with(&mut self, network: &Network, branch: BranchId) -> Result<(), RunError> {
+        self.guarded(network, |state| state.reach_if_dirty(network, branch, Admission::Open))
     }
 
     /// Wakes a sleeping segment, reads some slots of each tuple that gets to its end, and puts it back to sleep.

@@ -4,7 +4,7 @@ use super::Engine;
 use super::graph::{Graph, Place, SegmentRef, Source, SupportId, TupleId};
 use super::propagate::unwrapped;
 use crate::network::BranchId;
-use crate::value::{FactKey, Value};
+use crate::value::{FactKey, RecordId, Value};
 
 impl Graph {
     /// The branches that the session has made state for, each with its last segment.
@@ -45,6 +45,9 @@ impl Engine {
                 (self.network[branch].rule, graph.sources(tuple).into_iter().filter_map(fact).collect())
             })
             .collect();
+        let direct = self.state.direct.supporters(key).filter(|_| self.state.facts.is_logical(key));
+        let values = |records: Vec<RecordId>| records.into_iter().map(Value::Record).collect();
+        support.extend(direct.map(|(branch, records)| (self.network[branch].rule, values(records))));
         support.sort_by_key(|&(rule, _)| rule);
         support
     }
@@ -53,7 +56,9 @@ impl Engine {
     pub(crate) fn awaits_its_turn(&self, rule: usize) -> bool {
         let (state, graph) = (&self.state, &self.state.graph);
         let mut leaves = graph.leaves().filter(|&(branch, _)| self.network[branch].rule == rule);
+        let mut direct = self.network.rules[rule].branches.clone().filter_map(|id| state.direct.find(BranchId(id)));
         !state.started
+            || direct.any(|branch| state.direct.awaits_its_turn(&self.network, branch))
             || !state.facts.changes.is_empty()
             || leaves.any(|(_, leaf)| {
                 state.dirty_branch(leaf).is_some() || graph.resting(graph.segments[leaf].last).next().is_some()

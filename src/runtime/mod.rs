@@ -4,13 +4,15 @@
 //!   those, so it happens at once and cannot fail.
 //! - [`propagate`] evaluates: it puts facts into memories, and brings a rule's nodes up to date when the agenda reaches
 //!   the rule. *A rule sees the net change since the agenda last reached it.*
-//! - [`Engine`] owns both, and runs the cycle of settling changes, choosing a match and firing it.
+//! - [`direct`] finds the same matches without tuples, for the branches that allow it.
+//! - [`Engine`] owns them all, and runs the cycle of settling changes, choosing a match and firing it.
 //!
 //! This module knows nothing of syntax or of the verifier.
 
 mod arena;
 #[cfg(feature = "net")]
 mod choosing;
+mod direct;
 mod engine;
 mod equality;
 mod error;
@@ -18,6 +20,7 @@ mod event;
 mod facts;
 mod firing;
 mod graph;
+mod handover;
 mod history;
 mod inspect;
 mod limits;
@@ -27,6 +30,7 @@ mod oracle;
 mod probe;
 mod profile;
 mod propagate;
+mod selection;
 mod settling;
 pub(crate) mod snapshot;
 

@@ -29,6 +29,7 @@ impl Probe {
     /// Replaces the memory.
     pub(crate) fn load(&mut self, facts: &[Record], globals: &[(GlobalId, Data)]) -> Result<(), RunError> {
         self.engine.reset();
+        self.engine.state.retire_direct();
         self.facts.clear();
         self.engine.begin()?;
         let Engine { network, state } = &mut self.engine;
@@ -41,7 +42,7 @@ impl Probe {
             state.insert(network, fact);
             self.facts.push(fact);
         }
-        state.guarded(network, |state| state.apply_changes(network))?;
+        state.guarded(network, |state| state.apply_changes(network, false))?;
         // The pattern that failed may be some other rule's. If not, the rule has no match, which proves nothing.
         state.workspace.mishap = None;
         Ok(())

@@ -3,33 +3,43 @@
 use super::RunError;
 use super::engine::State;
 use super::facts::Change;
-use super::graph::{SegmentRef, Stamp};
-use super::propagate::Admission;
+use super::graph::Stamp;
+use super::propagate::{Admission, Propagation};
 use crate::network::{BranchId, GroupId, Network};
-use crate::value::Fault;
+use crate::pattern::FieldMask;
+use crate::value::{FactKey, Fault};
 
 impl State {
-    /// `deaf` is the end of the branch under `no-loop` whose action made the changes.
-    #[inline]
-    pub(super) fn settle(&mut self, network: &Network, deaf: Option<SegmentRef>) -> Result<(), RunError> {
-        self.guarded(network, |state| {
-            if !std::mem::replace(&mut state.started, true) {
-                network.unconditional.iter().for_each(|&branch| state.graph.wake_if_ready(network, branch));
+    /// `deaf` is the branch under `no-loop` whose action made the changes.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, network: &Network, deaf: Option<BranchId>) -> Result<(), RunError> {
+        self.guarded(network, |state| state.settle_unguarded(network, deaf))
+    }
+
+    fn settle_unguarded(&mut self, network: &Network, deaf: Option<BranchId>) -> Result<(), Fault> {
+        if !std::mem::replace(&mut self.started, true) {
+            network.unconditional.iter().for_each(|&branch| self.graph.wake_if_ready(network, branch));
+        }
+        loop {
+            self.apply_changes(network, deaf.is_some())?;
+            self.graph.wake_sleepers(network);
+            if let Some(branch) = deaf {
+                self.reach_if_dirty(network, branch, Admission::Closed)?;
+                self.direct.forget_replacements();
             }
-            loop {
-                state.apply_changes(network)?;
-                state.graph.wake_sleepers(network);
-                if let Some((leaf, branch)) = deaf.and_then(|leaf| Some((leaf, state.dirty_branch(leaf)?))) {
-                    state.reach(network, leaf, branch, Admission::Closed)?;
-                }
-                state.reach_eager_branches(network)?;
-                if state.graph.unsupported.is_empty() {
-                    return Ok(());
-                }
-                // One round at a time, so that a long chain of conclusions needs no recursion.
-                state.retract_unsupported();
+            let newest_change = std::mem::take(&mut self.facts.newest_change);
+            if !self.graph.agenda.eager.is_empty() {
+                self.reach_eager_branches(network, newest_change)?;
             }
-        })
+            if let Some(since) = &mut self.graph.agenda.active_since {
+                *since = self.facts.clock.min(*since);
+            }
+            if self.graph.unsupported.is_empty() {
+                return Ok(());
+            }
+            // One round at a time, so that a long chain of conclusions needs no recursion.
+            self.retract_unsupported();
+        }
     }
 
     /// Deletes the facts that have lost their last support. The network hears of that at the next settling.
@@ -63,29 +73,70 @@ impl State {
         }
     }
 
+    /// Under `no-loop` it must be `remembered` which versions the changes replace.
     #[inline(always)]
-    pub(super) fn apply_changes(&mut self, network: &Network) -> Result<(), Fault> {
-        self.facts.changes.reverse();
-        while let Some(change) = self.facts.changes.pop() {
-            match change {
-                Change::Insert(key) => {
-                    let Some(fact) = self.facts.table.get(key) else { continue };
-                    let record = fact.record;
-                    self.graph.clock = fact.born;
-                    self.facts.table[key].first_entry = self.propagation(network).insert(record)?;
+    pub(super) fn apply_changes(&mut self, network: &Network, remembered: bool) -> Result<(), Fault> {
+        for place in 0..self.facts.changes.len() {
+            match self.facts.changes[place] {
+                Change::Insert(key) => self.apply_insert(network, key)?,
+                Change::Modify(key, stamp, ref mut fields) => {
+                    let fields = std::mem::take(fields);
+                    self.apply_modify(network, key, stamp, &fields, remembered)?;
                 }
-                Change::Modify(key, stamp, fields) => {
-                    let Some(fact) = self.facts.table.get(key) else { continue };
-                    let (record, first) = (fact.record, fact.first_entry);
-                    self.graph.clock = stamp;
-                    self.facts.table[key].first_entry = self.propagation(network).modify(record, first, &fields)?;
-                }
-                Change::Delete(_, mut next) => {
+                Change::Delete(_, mut next, version) => {
+                    self.direct.delete(network, &mut self.graph, version);
                     while let Some(entry) = next {
                         next = self.graph.leave(entry);
                     }
                 }
             }
+        }
+        self.facts.changes.clear();
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn apply_insert(&mut self, network: &Network, key: FactKey) -> Result<(), Fault> {
+        let Self { facts, graph, direct, machine, workspace, .. } = self;
+        let Some(fact) = facts.table.get_mut(key) else { return Ok(()) };
+        let intake = network.alpha.intake(machine.heap.type_of(fact.record));
+        if !intake.is_matched {
+            return Ok(());
+        }
+        graph.clock = fact.born;
+        Propagation { network, graph, machine, workspace }.classify(fact.record, intake, None)?;
+        if !direct.is_retired {
+            fact.newest_version = direct.enter(network, graph, &machine.heap, fact.record, &workspace.patterns, !0);
+        }
+        if intake.feeds_nodes || direct.has_handed_over {
+            fact.first_entry = Propagation { network, graph, machine, workspace }.insert(fact.record);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn apply_modify(
+        &mut self,
+        network: &Network,
+        key: FactKey,
+        stamp: Stamp,
+        fields: &FieldMask,
+        remembered: bool,
+    ) -> Result<(), Fault> {
+        let Self { facts, graph, direct, machine, workspace, .. } = self;
+        let Some(fact) = facts.table.get_mut(key) else { return Ok(()) };
+        let ty = machine.heap.type_of(fact.record);
+        let intake = network.alpha.intake(ty);
+        graph.clock = stamp;
+        Propagation { network, graph, machine, workspace }.classify(fact.record, intake, Some(fields))?;
+        if !direct.is_retired {
+            let hearing = network.stores.shapes[ty.index()].hearing(fields);
+            let successor = direct.enter(network, graph, &machine.heap, fact.record, &workspace.patterns, hearing);
+            fact.newest_version = direct.replace(network, graph, [fact.newest_version, successor], hearing, remembered);
+        }
+        if intake.feeds_nodes || direct.has_handed_over {
+            let mut propagation = Propagation { network, graph, machine, workspace };
+            fact.first_entry = propagation.modify(fact.record, fact.first_entry, fields);
         }
         Ok(())
     }
@@ -97,9 +148,8 @@ impl State {
         }
     }
 
-    #[inline(always)]
-    fn reach_eager_branches(&mut self, network: &Network) -> Result<(), Fault> {
-        let newest_change = std::mem::take(&mut self.facts.newest_change);
+    #[inline(never)]
+    fn reach_eager_branches(&mut self, network: &Network, newest_change: Stamp) -> Result<(), Fault> {
         let mut wanting_focus = Vec::new();
         while let Some(leaf) = self.graph.agenda.eager.pop() {
             let Some(branch) = self.dirty_branch(leaf) else { continue };
@@ -108,38 +158,12 @@ impl State {
                 && rule.group == agenda.focused()
                 && agenda.active_since.is_some_and(|since| newest_change > since);
             let admission = if locked { Admission::Closed } else { Admission::Open };
-            if self.reach(network, leaf, branch, admission)? > 0 && rule.auto_focus {
+            if self.reach_nodes(network, leaf, branch, admission)? > 0 && rule.auto_focus {
                 wanting_focus.push((branch, rule.group));
             }
         }
-        if !wanting_focus.is_empty() {
-            wanting_focus.sort_unstable();
-            wanting_focus.into_iter().for_each(|(_, group)| self.focus(group));
-        }
-        if let Some(since) = &mut self.graph.agenda.active_since {
-            *since = self.facts.clock.min(*since);
-        }
+        wanting_focus.sort_unstable();
+        wanting_focus.into_iter().for_each(|(_, group)| self.focus(group));
         Ok(())
-    }
-
-    /// Brings a branch up to date, and returns how many new matches it has.
-    pub(super) fn reach(
-        &mut self,
-        network: &Network,
-        leaf: SegmentRef,
-        branch: BranchId,
-        admission: Admission,
-    ) -> Result<u64, Fault> {
-        let work = |state: &mut Self| state.propagation(network).reach(leaf, branch, admission);
-        self.profiled(network, branch, work, |cost, queued, time| {
-            cost.matches += queued.as_ref().unwrap_or(&0);
-            cost.matching += time;
-        })
-    }
-
-    #[inline(always)]
-    pub(super) fn dirty_branch(&self, leaf: SegmentRef) -> Option<BranchId> {
-        let segment = &self.graph.segments[leaf];
-        segment.seat.as_ref().filter(|_| segment.dirty).map(|seat| seat.branch)
     }
 }

@@ -37,6 +37,12 @@ impl RecordId {
     pub(crate) fn bits(self) -> u32 {
         self.0.get()
     }
+
+    /// The inverse of [`RecordId::bits`].
+    #[inline]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        Self(NonZeroU32::new(bits).unwrap_or(NonZeroU32::MIN))
+    }
 }
 
 /// Names a library object.

@@ -4,63 +4,77 @@
 //! unless its salience is computed: then each match has a rank of its own in the group.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
 use super::{SegmentRef, Stamp, TupleId};
-use crate::network::{BranchId, GroupId, Network};
+use crate::network::{BranchId, BranchPlan, GroupId, Network};
 
-/// The lowest goes first. Holds the salience, reversed, above the branch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Rank(u64);
+/// The lowest goes first.
+type Rank = (Reverse<i32>, BranchId);
 
-impl Rank {
-    fn new(salience: i32, branch: BranchId) -> Self {
-        Self(u64::from(i32::MAX.abs_diff(salience)) << u32::BITS | u64::from(branch.0))
+/// Where a branch stands on the agenda.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::runtime) struct Turn {
+    group: GroupId,
+    place: u32,
+}
+
+impl Turn {
+    #[inline]
+    pub(in crate::runtime) fn of(branch: &BranchPlan) -> Self {
+        Self { group: branch.group, place: branch.turn }
     }
 }
 
-/// What the agenda knows of a branch.
+/// What the agenda knows of a branch that is matched by its nodes.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::runtime) struct Seat {
     pub(in crate::runtime) branch: BranchId,
-    group: GroupId,
-    rank: Rank,
+    pub(in crate::runtime) turn: Turn,
     pub(super) eager: bool,
     /// Whether each match has a rank of its own.
     pub(in crate::runtime) ranked: bool,
-    queued: bool,
     /// Whether it is among its activation group's contenders.
     pub(in crate::runtime) contending: bool,
 }
 
 impl Seat {
     pub(super) fn new(network: &Network, branch: BranchId) -> Self {
-        let rule = &network.rules[network[branch].rule];
-        Self {
-            branch,
-            group: rule.group,
-            rank: Rank::new(rule.salience, branch),
-            eager: network[branch].eager,
-            ranked: rule.computed_salience.is_some(),
-            queued: false,
-            contending: false,
-        }
+        let plan = &network[branch];
+        let ranked = network.rules[plan.rule].computed_salience.is_some();
+        Self { branch, turn: Turn::of(plan), eager: plan.eager, ranked, contending: false }
     }
 }
 
+/// The branches of a group, as a bit for each turn.
 #[derive(Default)]
 struct Queue {
-    branches: BinaryHeap<Reverse<(Rank, SegmentRef)>>,
+    turns: Vec<u64>,
+    /// A bit for each word of turns that is not zero.
+    summary: Vec<u64>,
     /// Matches of equal rank go in the order of their tickets.
     matches: BTreeMap<(Rank, u64), TupleId>,
+}
+
+fn bit(place: usize) -> u64 {
+    1 << (place % 64)
+}
+
+impl Queue {
+    #[inline(always)]
+    fn first(&self) -> Option<usize> {
+        let (place, summary) = self.summary.iter().enumerate().find(|(_, summary)| **summary != 0)?;
+        let word = place * 64 + summary.trailing_zeros() as usize;
+        Some(word * 64 + self.turns[word].trailing_zeros() as usize)
+    }
 }
 
 /// The best of a group.
 pub(in crate::runtime) enum Choice {
     /// A branch, which may turn out to have no match.
-    Branch(SegmentRef),
+    Branch(BranchId),
     Match(TupleId),
 }
 
@@ -80,40 +94,48 @@ pub(in crate::runtime) struct Agenda {
     tickets: u64,
 }
 
-fn grown<T: Default>(items: &mut Vec<T>, place: u32) -> &mut T {
-    if items.len() <= place as usize {
-        items.resize_with(place as usize + 1, T::default);
+#[inline(always)]
+fn grown<T: Default>(items: &mut Vec<T>, place: usize) -> &mut T {
+    #[cold]
+    fn grow<T: Default>(items: &mut Vec<T>, length: usize) {
+        items.resize_with(length, T::default);
     }
-    &mut items[place as usize]
+    if items.len() <= place {
+        grow(items, place + 1);
+    }
+    &mut items[place]
 }
 
 impl Agenda {
     /// Notes that a clean branch has become dirty.
     #[inline]
-    pub(super) fn summon(&mut self, seat: &mut Seat, leaf: SegmentRef) {
-        if seat.eager { self.eager.push(leaf) } else { self.enqueue(seat, leaf) }
+    pub(super) fn summon(&mut self, seat: &Seat, leaf: SegmentRef) {
+        if seat.eager { self.eager.push(leaf) } else { self.enqueue(seat.turn) }
     }
 
-    #[inline]
-    pub(in crate::runtime) fn enqueue(&mut self, seat: &mut Seat, leaf: SegmentRef) {
-        if !std::mem::replace(&mut seat.queued, true) {
-            grown(&mut self.queues, seat.group.0).branches.push(Reverse((seat.rank, leaf)));
+    #[inline(always)]
+    pub(in crate::runtime) fn enqueue(&mut self, turn: Turn) {
+        let (queue, word) = (grown(&mut self.queues, turn.group.0 as usize), turn.place as usize / 64);
+        *grown(&mut queue.turns, word) |= bit(turn.place as usize);
+        *grown(&mut queue.summary, word / 64) |= bit(word);
+    }
+
+    /// The branch must be in its queue.
+    #[inline(always)]
+    pub(in crate::runtime) fn dequeue(&mut self, turn: Turn) {
+        let (queue, word) = (&mut self.queues[turn.group.0 as usize], turn.place as usize / 64);
+        queue.turns[word] &= !bit(turn.place as usize);
+        if queue.turns[word] == 0 {
+            queue.summary[word / 64] &= !bit(word);
         }
-    }
-
-    /// Takes the best branch of its group off the queue.
-    #[inline]
-    pub(in crate::runtime) fn dequeue(&mut self, seat: &mut Seat) {
-        self.queues[seat.group.0 as usize].branches.pop();
-        seat.queued = false;
     }
 
     /// Queues a match whose salience is computed.
     pub(in crate::runtime) fn rank(&mut self, seat: &Seat, id: TupleId, salience: i32) {
         self.tickets += 1;
-        let key = (Rank::new(salience, seat.branch), self.tickets);
-        grown(&mut self.queues, seat.group.0).matches.insert(key, id);
-        self.ranks.insert(id, (seat.group, key));
+        let key = ((Reverse(salience), seat.branch), self.tickets);
+        grown(&mut self.queues, seat.turn.group.0 as usize).matches.insert(key, id);
+        self.ranks.insert(id, (seat.turn.group, key));
     }
 
     pub(super) fn unrank(&mut self, id: TupleId) {
@@ -123,23 +145,27 @@ impl Agenda {
     }
 
     /// The best in the group that has the focus.
-    #[inline]
-    pub(in crate::runtime) fn best(&self) -> Option<Choice> {
-        let queue = self.queues.get(self.focused().0 as usize)?;
-        match (queue.branches.peek(), queue.matches.first_key_value()) {
-            (Some(&Reverse((rank, leaf))), best) if best.is_none_or(|(key, _)| rank < key.0) => {
-                Some(Choice::Branch(leaf))
-            }
+    #[inline(always)]
+    pub(in crate::runtime) fn best(&self, network: &Network) -> Option<Choice> {
+        let branch = self.best_branch(network, self.focused());
+        if self.ranks.is_empty() { branch.map(Choice::Branch) } else { self.best_of_all(network, branch) }
+    }
+
+    fn best_of_all(&self, network: &Network, branch: Option<BranchId>) -> Option<Choice> {
+        let rank = |branch: BranchId| (Reverse(network.rules[network[branch].rule].salience), branch);
+        match (branch, self.queues.get(self.focused().0 as usize)?.matches.first_key_value()) {
+            (Some(branch), best) if best.is_none_or(|(key, _)| rank(branch) < key.0) => Some(Choice::Branch(branch)),
             (_, best) => best.map(|(_, &id)| Choice::Match(id)),
         }
     }
 
-    #[cfg(feature = "net")]
-    pub(in crate::runtime) fn best_branch(&self, group: GroupId) -> Option<SegmentRef> {
-        self.queues.get(group.0 as usize)?.branches.peek().map(|&Reverse((_, leaf))| leaf)
+    #[inline(always)]
+    pub(in crate::runtime) fn best_branch(&self, network: &Network, group: GroupId) -> Option<BranchId> {
+        let turn = self.queues.get(group.0 as usize)?.first()?;
+        Some(network.turns[group.0 as usize][turn])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(in crate::runtime) fn focused(&self) -> GroupId {
         self.focus.last().copied().unwrap_or(GroupId::MAIN)
     }
@@ -160,6 +186,18 @@ impl Agenda {
     }
 
     pub(in crate::runtime) fn contenders(&mut self, activation_group: u32) -> &mut Vec<SegmentRef> {
-        grown(&mut self.contenders, activation_group)
+        grown(&mut self.contenders, activation_group as usize)
+    }
+
+    /// Forgets the focus, and all that names a part of the graph. The branches stay, and will turn out to have no match.
+    pub(super) fn forget_graph(&mut self) {
+        self.focus.clear();
+        self.eager.clear();
+        self.contenders.clear();
+        self.active_since = None;
+        if !self.ranks.is_empty() {
+            self.ranks.clear();
+            self.queues.iter_mut().for_each(|queue| queue.matches.clear());
+        }
     }
 }

@@ -36,6 +36,8 @@ pub(in crate::runtime) struct Memory {
     /// Whether a branch sleeps on it from the start.
     watched: bool,
     blocks: bool,
+    /// For a memory in reserve, whether it has been called up.
+    pub(in crate::runtime) is_called_up: bool,
     /// Scratch for a modify: the change for which the fact passes the pattern.
     pub(in crate::runtime) passed: Stamp,
     /// The stamp of the last fact to enter or change.
@@ -61,6 +63,7 @@ impl Graph {
             sleeper: None,
             watched: !network[plan].watchers.is_empty(),
             blocks: network[plan].blocks,
+            is_called_up: false,
             passed: 0,
             changed: 0,
             indexed: 0,
@@ -68,6 +71,14 @@ impl Graph {
         });
         self.memory_refs.set(plan.0, memory);
         memory
+    }
+
+    /// Whether facts go into the memory.
+    #[inline]
+    pub(in crate::runtime) fn is_in_use(&self, network: &Network, plan: MemoryId) -> bool {
+        network[plan].reserve.is_none()
+            || self.has_no_reserve
+            || self.memory_refs.get(plan.0).is_some_and(|memory| self.memories[memory].is_called_up)
     }
 
     #[inline]

@@ -14,7 +14,7 @@ mod segment;
 mod tuple;
 
 pub(super) use accumulator::Group;
-pub(super) use agenda::{Agenda, Choice};
+pub(super) use agenda::{Agenda, Choice, Turn};
 pub(super) use segment::Role;
 pub(super) use tuple::{Place, Row, Source};
 
@@ -64,11 +64,23 @@ pub(super) struct Graph {
     pub(super) emptyings: u64,
     /// One mention for each support that a logical fact has lost.
     pub(super) unsupported: Vec<FactKey>,
+    /// Whether the memories in reserve are all in use.
+    pub(super) has_no_reserve: bool,
     /// The tuples that a removal has yet to free.
     doomed: Vec<TupleId>,
 }
 
 impl Graph {
+    /// Forgets all facts.
+    pub(super) fn clear(&mut self) {
+        if self.memories.capacity() + self.segments.capacity() > 0 {
+            *self = Self { agenda: std::mem::take(&mut self.agenda), ..Self::default() };
+        }
+        self.agenda.forget_graph();
+        self.unsupported.clear();
+        (self.clock, self.has_no_reserve) = (0, false);
+    }
+
     /// Roughly the memory in use. The factors stand for the buckets and trees that grow in step.
     #[inline]
     pub(super) fn bytes(&self) -> usize {

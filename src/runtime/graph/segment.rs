@@ -102,6 +102,10 @@ impl Graph {
         self.segment_refs.get(plan.0).unwrap_or_else(|| self.make_segment(network, plan))
     }
 
+    pub(in crate::runtime) fn find_segment(&self, plan: SegmentId) -> Option<SegmentRef> {
+        self.segment_refs.get(plan.0)
+    }
+
     #[cold]
     fn make_segment(&mut self, network: &Network, id: SegmentId) -> SegmentRef {
         let plan = &network[id];
@@ -177,7 +181,7 @@ impl Graph {
         if std::mem::replace(&mut segment.dirty, true) {
             return;
         }
-        if let Some(seat) = &mut segment.seat {
+        if let Some(seat) = &segment.seat {
             self.agenda.summon(seat, id);
         }
         for place in 0..segment.children.len() {
@@ -189,10 +193,10 @@ impl Graph {
     #[inline]
     pub(in crate::runtime) fn park_support(&mut self, leaf: SegmentRef, fact: FactKey) {
         let segment = &mut self.segments[leaf];
-        match &mut segment.seat {
+        match &segment.seat {
             Some(seat) if !seat.eager => {
                 segment.lost.push(fact);
-                self.agenda.enqueue(seat, leaf);
+                self.agenda.enqueue(seat.turn);
             }
             _ => self.unsupported.push(fact),
         }
@@ -223,7 +227,7 @@ impl Graph {
     pub(in crate::runtime) fn wake_if_ready(&mut self, network: &Network, branch: BranchId) {
         let plan = &network[branch];
         let empty = plan.required.iter().position(|&memory| self.is_empty(memory));
-        if empty == Some(0) {
+        if empty == Some(0) && plan.direct.is_none() {
             return; // It is among that memory's watchers for good.
         }
         let leaf = self.segment(network, plan.leaf);

@@ -177,8 +177,9 @@ pub(super) fn play(subject: &mut impl Subject, script: &[Command]) -> Vec<String
     std::mem::take(&mut log.lock().expect("not poisoned"))
 }
 
-/// The default, which keeps small buckets unordered; everything on; everything off; and a mix.
-pub(super) fn tunings(mix: u8) -> [Tuning; 4] {
+/// The default, which keeps small buckets unordered; everything on, with direct plans and without; everything off;
+/// and a mix, which may hand branches over early.
+pub(super) fn tunings(mix: u8) -> [Tuning; 5] {
     let of = |bits: u8| Tuning {
         alpha_trees: bits & 1 != 0,
         join_indexes: bits & 2 != 0,
@@ -186,8 +187,10 @@ pub(super) fn tunings(mix: u8) -> [Tuning; 4] {
         shared_prefixes: bits & 8 != 0,
         sleeping: bits & 16 != 0,
         rare_collection: bits & 32 != 0,
+        direct: bits & 64 != 0,
+        patience: if bits & 128 != 0 { u16::MAX.into() } else { u32::from(bits % 3) },
     };
-    [Tuning::default(), of(0b01_1111), of(0b10_0000), of(mix)]
+    [Tuning::default(), of(0b1101_1111), of(0b0001_1111), of(0b0010_0000), of(mix | 64)]
 }
 
 /// Returns how many matches fired.

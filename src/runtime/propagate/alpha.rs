@@ -2,34 +2,71 @@
 
 use super::{Culprit, Propagation, unwrapped};
 use crate::model::VarId;
-use crate::network::{MemoryId, MemoryPlan};
+use crate::network::{Intake, MemoryId, MemoryPlan};
 use crate::pattern::FieldMask;
-use crate::runtime::graph::{BucketId, EntryId, MemoryRef};
-use crate::value::{Fault, RecordId};
+use crate::runtime::graph::{BucketId, EntryId, Graph, MemoryRef};
+use crate::value::{Fault, RecordId, Value};
 
 impl Propagation<'_> {
-    /// Puts a new fact into the memories whose patterns it passes. Returns its first entry.
-    #[inline]
-    pub(in crate::runtime) fn insert(&mut self, record: RecordId) -> Result<Option<EntryId>, Fault> {
-        let mut first = None;
-        self.each_memory(record, |_| true, |this, memory| first = Some(this.graph.enter(memory, record, first)))?;
-        Ok(first)
+    /// Finds the patterns that a fact passes, for the next call to go by. After a change, those that do not hear of it
+    /// may be among them whether it passes or not.
+    #[inline(always)]
+    pub(in crate::runtime) fn classify(
+        &mut self,
+        record: RecordId,
+        intake: &Intake,
+        changed: Option<&FieldMask>,
+    ) -> Result<(), Fault> {
+        let (network, fact) = (self.network, unwrapped(&self.machine.heap, record));
+        self.workspace.patterns.clear();
+        network.alpha.search(&network.form, &self.machine.heap, intake, &fact, &mut self.workspace.patterns);
+        if intake.has_residues { self.test_residues(fact, changed) } else { Ok(()) }
     }
 
-    /// Tests a fact again for the memories that hear the change. Returns its first entry.
+    #[inline(never)]
+    fn test_residues(&mut self, fact: Value, changed: Option<&FieldMask>) -> Result<(), Fault> {
+        let (network, mut kept) = (self.network, 0);
+        for place in 0..self.workspace.patterns.len() {
+            let pattern = self.workspace.patterns[place];
+            let outlet = network.alpha.outlet(pattern);
+            let mut memories = outlet.memories.iter().map(|&memory| &network[memory]);
+            if !outlet.residue.is_empty()
+                && let Some(memory) = memories.find(|memory| changed.is_none_or(|fields| memory.listens.meets(fields)))
+            {
+                self.workspace.culprit = Culprit::At(memory.owner);
+                self.machine.set_slot(VarId(0), fact);
+                if !self.passes(&outlet.residue, 1)? {
+                    continue;
+                }
+            }
+            self.workspace.patterns[kept] = pattern;
+            kept += 1;
+        }
+        self.workspace.patterns.truncate(kept);
+        Ok(())
+    }
+
+    /// Puts a new fact into the memories of its patterns. Returns its first entry.
+    pub(in crate::runtime) fn insert(&mut self, record: RecordId) -> Option<EntryId> {
+        let mut first = None;
+        self.each_memory(|_| true, |graph, memory| first = Some(graph.enter(memory, record, first)));
+        first
+    }
+
+    /// Tells the memories that hear of a change whether the fact is in their patterns. Returns its first entry.
     pub(in crate::runtime) fn modify(
         &mut self,
         record: RecordId,
         mut first: Option<EntryId>,
         changed: &FieldMask,
-    ) -> Result<Option<EntryId>, Fault> {
+    ) -> Option<EntryId> {
         let (network, now) = (self.network, self.graph.clock);
         let hears = |memory: MemoryId| network[memory].listens.meets(changed);
         let mut passed = smallvec::SmallVec::<[MemoryRef; 8]>::new();
-        self.each_memory(record, hears, |this, memory| {
-            this.graph.memories[memory].passed = now;
+        self.each_memory(hears, |graph, memory| {
+            graph.memories[memory].passed = now;
             passed.push(memory);
-        })?;
+        });
         let graph = &mut *self.graph;
         let (mut previous, mut next) = (None, first);
         while let Some(entry) = next {
@@ -49,37 +86,19 @@ impl Propagation<'_> {
                 first = Some(graph.enter(memory, record, first));
             }
         }
-        Ok(first)
+        first
     }
 
-    /// Visits the wanted memories whose patterns the fact passes.
+    /// Visits the wanted memories of the fact's patterns.
     #[inline(always)]
-    fn each_memory(
-        &mut self,
-        record: RecordId,
-        wanted: impl Fn(MemoryId) -> bool,
-        mut visit: impl FnMut(&mut Self, MemoryRef),
-    ) -> Result<(), Fault> {
-        let (network, fact) = (self.network, unwrapped(&self.machine.heap, record));
-        self.workspace.patterns.clear();
-        network.alpha.search(&network.form, &self.machine.heap, fact, &mut self.workspace.patterns);
-        for place in 0..self.workspace.patterns.len() {
-            let outlet = network.alpha.outlet(self.workspace.patterns[place]);
-            let memories = || outlet.memories.iter().copied().filter(|&memory| wanted(memory));
-            if !outlet.residue.is_empty() {
-                let Some(memory) = memories().next() else { continue };
-                self.workspace.culprit = Culprit::At(network[memory].owner);
-                self.machine.set_slot(VarId(0), fact);
-                if !self.passes(&outlet.residue, 1)? {
-                    continue;
-                }
-            }
-            for memory in memories() {
-                let memory = self.graph.memory(network, memory);
-                visit(self, memory);
+    fn each_memory(&mut self, wanted: impl Fn(MemoryId) -> bool, mut visit: impl FnMut(&mut Graph, MemoryRef)) {
+        let (network, graph) = (self.network, &mut *self.graph);
+        for &memory in self.workspace.patterns.iter().flat_map(|&pattern| &network.alpha.outlet(pattern).memories) {
+            if wanted(memory) && graph.is_in_use(network, memory) {
+                let memory = graph.memory(network, memory);
+                visit(graph, memory);
             }
         }
-        Ok(())
     }
 
     /// Files the entries that have changed since a node last looked at the memory, from `next` on. Overwrites slot 0.

@@ -50,7 +50,8 @@ pub(super) struct Workspace {
     in_slots: Option<TupleId>,
     /// Steps by the golden ratio, so that sampling by it falls in with no rhythm of the facts.
     questions: u32,
-    patterns: Vec<PatternId>,
+    /// Those that the fact at hand passes.
+    pub(super) patterns: Vec<PatternId>,
     tuples: Vec<TupleId>,
     /// The children that a tuple or an entry had, by their other origin. Those left unclaimed no longer hold.
     former: Vec<(usize, Option<TupleId>)>,

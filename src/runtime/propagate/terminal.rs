@@ -55,7 +55,7 @@ impl Propagation<'_> {
         }
         if let Some(seat) = &mut self.graph.segments[leaf].seat {
             if !seat.ranked {
-                self.graph.agenda.enqueue(seat, leaf);
+                self.graph.agenda.enqueue(seat.turn);
             }
             if let Some(group) = rule.activation_group.filter(|_| !std::mem::replace(&mut seat.contending, true)) {
                 self.graph.agenda.contenders(group).push(leaf);

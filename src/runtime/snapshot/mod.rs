@@ -19,14 +19,14 @@ impl State {
     /// Brings every rule up to date, as if the agenda had reached it.
     pub(super) fn catch_up(&mut self, network: &Network) -> Result<(), RunError> {
         loop {
-            self.settle(network, None)?;
+            self.hand_over_all(network)?;
             let mut dirty: Vec<_> =
                 self.graph.leaves().filter(|&(_, leaf)| self.dirty_branch(leaf).is_some()).collect();
             if dirty.is_empty() {
                 return Ok(());
             }
             dirty.sort_unstable();
-            dirty.into_iter().try_for_each(|(_, leaf)| self.reach_if_dirty(network, leaf))?;
+            dirty.into_iter().try_for_each(|(branch, _)| self.catch_up_with(network, branch))?;
         }
     }
 

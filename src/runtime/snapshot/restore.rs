@@ -140,7 +140,7 @@ impl State {
                 saved.branches.iter().find(|saved| saved.place == place).map_or(&[][..], |saved| &saved.matches);
             let found = self.find_matches(leaf, saved, |value| places.get(&address(value)).copied());
             missing -= found.len();
-            self.reinstate(network, leaf, found, rule.logical.then_some(&mut *beliefs))?;
+            self.reinstate(network, branch, found, rule.logical.then_some(&mut *beliefs))?;
         }
         Ok(missing == 0)
     }
@@ -188,7 +188,7 @@ impl State {
     fn reinstate(
         &mut self,
         network: &Network,
-        leaf: SegmentRef,
+        branch: BranchId,
         matches: Vec<(TupleId, &SavedMatch)>,
         mut beliefs: Option<&mut Beliefs>,
     ) -> Result<(), RunError> {
@@ -198,7 +198,7 @@ impl State {
             if saved.waiting {
                 // One at a time, since matches that are queued together go by recency.
                 self.graph.stage(tuple);
-                self.reach_if_dirty(network, leaf)?;
+                self.catch_up_with(network, branch)?;
             } else {
                 self.graph.dismiss(tuple);
             }

@@ -1,0 +1,18 @@
+//! Plans for matching a branch *directly*: from each changed fact outwards, with no partial match kept in between.
+//!
+//! That is several times quicker than nodes, and needs far less memory. It tests old facts again, so it is open only to
+//! branches whose tests cannot fail, and read nothing that may change unannounced. Every branch has its nodes as well.
+
+mod outline;
+mod plan;
+mod route;
+mod stores;
+mod term;
+mod unannounced;
+mod words;
+
+pub(super) use outline::plan;
+pub(crate) use plan::{DirectPlan, Function, IndexPlan, Lookup, Place, Step, Total};
+pub(crate) use stores::{Classes, Reading, StoreId};
+pub(super) use stores::{Stores, Warehouse};
+pub(crate) use term::{Check, Frame, MOST_SLOTS, NULL, Slots, Word, word};

@@ -1,0 +1,109 @@
+//! A direct plan, as data.
+
+use super::term::{Check, Slots, Term};
+use super::{Classes, StoreId};
+use crate::model::{AggregateKind, VarId};
+
+/// How to find the matches of one branch that a changed fact brings about.
+pub(crate) struct DirectPlan {
+    /// The patterns that fill a match, in source order, and then those inside `not`, `exists` and `accumulate`.
+    /// Each has the slot of its own number.
+    pub(crate) places: Box<[Place]>,
+    /// How many places fill a match.
+    pub(crate) facts: usize,
+    /// The place whose store is likeliest to be empty, on which the branch sleeps at first.
+    pub(crate) watched: usize,
+    /// Judges a match by all that is not its own facts: `not`, `exists` and `accumulate`.
+    pub(crate) screen: Box<[Step]>,
+    /// The results of `accumulate`, which the screen leaves in the frame.
+    pub(crate) totals: Box<[Total]>,
+}
+
+impl DirectPlan {
+    #[inline]
+    pub(crate) fn fact_places(&self) -> Slots {
+        Slots::MAX >> (Slots::BITS as usize - self.facts)
+    }
+
+    #[inline]
+    pub(crate) fn all_places(&self) -> Slots {
+        Slots::MAX >> (Slots::BITS as usize - self.places.len())
+    }
+}
+
+/// One pattern, with the route from a fact of it to the matches.
+pub(crate) struct Place {
+    pub(crate) store: StoreId,
+    pub(crate) class: Classes,
+    /// Where the action expects the fact, if it fills a match.
+    pub(crate) variable: VarId,
+    /// The slot that the route expects the fact in.
+    pub(crate) seed: u8,
+    pub(crate) route: Box<[Step]>,
+    /// Whether a fact that comes, and one that goes, may bring a match about.
+    pub(crate) helped_by_arrival: bool,
+    pub(crate) helped_by_departure: bool,
+    /// Whether all that the route finds is new. If not, it may have held before, for other reasons.
+    pub(crate) finds_only_new: bool,
+    /// The one word of the fact that the route reads, if there is just one. Facts that agree in it lead to the same.
+    pub(crate) telling: Option<u32>,
+}
+
+pub(crate) enum Step {
+    Check(Box<[Check]>),
+    /// Goes on with each fact that fits.
+    Join(Lookup),
+    /// Goes on if whether any of the alternatives can be followed to its end is as `wanted`.
+    Quantifier {
+        wanted: bool,
+        alternatives: Box<[Box<[Step]>]>,
+    },
+    /// Fills the lookup's slot with the number of facts that fit, and then the result of each function.
+    Accumulate(Lookup, Box<[Function]>),
+}
+
+/// The facts of one place that fit what is in the frame.
+pub(crate) struct Lookup {
+    pub(crate) place: u8,
+    pub(crate) slot: u8,
+    pub(crate) class: Classes,
+    /// Among its store's.
+    pub(crate) index: Option<u32>,
+    /// What the index's key columns must equal.
+    pub(crate) key: Box<[Term]>,
+    /// For each axis of the index, the limit of the fact's column and 1 if it must stay short of that.
+    pub(crate) limits: Box<[(Term, i64)]>,
+    /// Including those that the index helps with.
+    pub(crate) checks: Box<[Check]>,
+    /// How many of the first checks the index settles.
+    pub(crate) settled: usize,
+}
+
+/// How one store is arranged for lookups.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct IndexPlan {
+    pub(crate) key: Vec<u32>,
+    /// Up to two columns by which large buckets are ordered, each with whether it is bounded from below.
+    pub(crate) axes: Vec<(u32, bool)>,
+    /// If present, buckets keep their totals.
+    pub(crate) functions: Option<Box<[Function]>>,
+}
+
+/// A function of `accumulate` on whole numbers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Function {
+    pub(crate) kind: AggregateKind,
+    /// Over slot 0.
+    pub(crate) input: Term,
+    pub(crate) is_long: bool,
+}
+
+/// Where a result of `accumulate` is, and where the action expects it.
+pub(crate) struct Total {
+    pub(crate) variable: VarId,
+    pub(crate) slot: u8,
+    pub(crate) column: u32,
+    pub(crate) is_long: bool,
+    /// Whether it is null when there are no facts.
+    pub(crate) is_extreme: bool,
+}

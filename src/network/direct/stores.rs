@@ -1,0 +1,154 @@
+//! The stores that direct plans read, and the words that are kept of each type of fact.
+
+use indexmap::IndexSet;
+
+use super::IndexPlan;
+use super::unannounced::Unannounced;
+use crate::model::Program;
+use crate::network::BranchId;
+use crate::pattern::{FieldMask, Matcher, PatternId};
+use crate::value::{Declaration, FieldId, Schema, TypeId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct StoreId(pub(crate) u32);
+
+/// The patterns on one family of types that listen to the same fields form a class, and each class has a bit.
+pub(crate) type Classes = u32;
+
+/// The facts that pass a pattern, as those that listen to certain fields know them.
+pub(crate) struct StorePlan {
+    pub(crate) class: Classes,
+    pub(crate) indexes: Vec<IndexPlan>,
+    /// The branches that sleep until it has a fact.
+    pub(crate) watchers: Vec<BranchId>,
+}
+
+/// What one column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reading {
+    Field(FieldId),
+    /// 1 if the field is not null.
+    Presence(FieldId),
+    /// The record itself.
+    Identity,
+}
+
+/// What is kept of the facts of one type. A type agrees on it with all that share its root.
+#[derive(Clone, Default)]
+pub(crate) struct Shape {
+    pub(crate) columns: Vec<Reading>,
+    /// What each class listens to.
+    pub(crate) classes: Vec<FieldMask>,
+}
+
+impl Shape {
+    /// The last bit belongs to the runtime.
+    const MOST_CLASSES: usize = Classes::BITS as usize - 1;
+    const MOST_COLUMNS: usize = 64;
+
+    /// The classes that hear of a change to these fields.
+    #[inline]
+    pub(crate) fn hearing(&self, changed: &FieldMask) -> Classes {
+        self.classes.iter().enumerate().fold(0, |all, (bit, class)| all | Classes::from(class.meets(changed)) << bit)
+    }
+}
+
+/// The stores and shapes of a network.
+#[derive(Default)]
+pub(crate) struct Stores {
+    pub(crate) plans: Vec<StorePlan>,
+    /// By type.
+    pub(crate) shapes: Vec<Shape>,
+}
+
+/// Gathers the stores and shapes while branches are planned.
+pub(in crate::network) struct Warehouse<'a> {
+    pub(super) schema: &'a Schema,
+    unannounced: Unannounced,
+    stores: Stores,
+    identities: IndexSet<(PatternId, FieldMask), foldhash::fast::RandomState>,
+}
+
+fn place_in<T: PartialEq>(items: &mut Vec<T>, item: T, most: usize) -> Option<usize> {
+    let place = items.iter().position(|known| *known == item).unwrap_or(items.len());
+    if place == items.len() && place < most {
+        items.push(item);
+    }
+    (place < most).then_some(place)
+}
+
+pub(super) fn root(schema: &Schema, ty: TypeId) -> TypeId {
+    schema.ancestry(ty).last().unwrap_or(ty)
+}
+
+impl<'a> Warehouse<'a> {
+    pub(in crate::network) fn new(program: &'a Program) -> Self {
+        let shapes = vec![Shape::default(); program.schema.iter().count()];
+        Self {
+            schema: &program.schema,
+            unannounced: Unannounced::of(program),
+            stores: Stores { plans: Vec::new(), shapes },
+            identities: IndexSet::default(),
+        }
+    }
+
+    pub(super) fn class(&mut self, ty: TypeId, matcher: &Matcher) -> Option<Classes> {
+        let classes = &mut self.stores.shapes[root(self.schema, ty).index()].classes;
+        place_in(classes, matcher.listens.clone(), Shape::MOST_CLASSES).map(|bit| 1 << bit)
+    }
+
+    pub(super) fn store(&mut self, matcher: &Matcher, class: Classes) -> StoreId {
+        let (place, is_new) = self.identities.insert_full((matcher.pattern, matcher.listens.clone()));
+        if is_new {
+            self.stores.plans.push(StorePlan { class, indexes: Vec::new(), watchers: Vec::new() });
+        }
+        StoreId(place as u32)
+    }
+
+    /// The column of a reading, if the matcher is sure to hear of every change to it.
+    pub(super) fn column(&mut self, ty: TypeId, matcher: &Matcher, reading: Reading) -> Option<u32> {
+        let root = root(self.schema, ty);
+        if let Reading::Field(field) | Reading::Presence(field) = reading
+            && (!matcher.listens.contains(field) || self.unannounced.contains(root, field))
+        {
+            return None;
+        }
+        place_in(&mut self.stores.shapes[root.index()].columns, reading, Shape::MOST_COLUMNS).map(|index| index as u32)
+    }
+
+    pub(super) fn index(&mut self, store: StoreId, plan: IndexPlan) -> Option<u32> {
+        place_in(&mut self.stores.plans[store.0 as usize].indexes, plan, usize::MAX).map(|place| place as u32)
+    }
+
+    pub(in crate::network) fn watch(&mut self, store: StoreId, branch: BranchId) {
+        self.stores.plans[store.0 as usize].watchers.push(branch);
+    }
+
+    /// The store that holds the same facts as the memories of this pattern and mask.
+    pub(in crate::network) fn find(&self, pattern: PatternId, listens: &FieldMask) -> Option<StoreId> {
+        self.identities.get_index_of(&(pattern, listens.clone())).map(|place| StoreId(place as u32))
+    }
+
+    /// Each store, with its pattern and its class.
+    pub(in crate::network) fn stores(&self) -> impl Iterator<Item = (PatternId, StoreId, Classes)> {
+        let stores = self.identities.iter().zip(&self.stores.plans).zip(0..);
+        stores.map(|((&(pattern, _), plan), place)| (pattern, StoreId(place), plan.class))
+    }
+
+    pub(in crate::network) fn finish(self) -> Stores {
+        let Stores { plans, shapes: of_roots } = self.stores;
+        let shape = |(ty, _, declaration): (_, _, &Declaration)| {
+            let mut shape = of_roots[root(self.schema, ty).index()].clone();
+            for reading in &mut shape.columns {
+                // A column for a field of some other subtype is never read, so anything will do.
+                if let Reading::Field(field) | Reading::Presence(field) = *reading
+                    && field.index() >= declaration.fields.len()
+                {
+                    *reading = Reading::Identity;
+                }
+            }
+            shape
+        };
+        Stores { plans, shapes: self.schema.iter().map(shape).collect() }
+    }
+}

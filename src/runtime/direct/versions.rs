@@ -1,0 +1,231 @@
+//! Versions: the words of a fact as they were at one change.
+//!
+//! A version is *alive* for the classes of pattern that have heard of no later change. Nothing that mentions it is told
+//! when it dies, unless it is *tied* to the version: stores, indexes and waiting matches find out when they next look.
+//! Versions lie in one array in the order of their changes, so comparing two ids tells which is older.
+
+use super::{StoreRef, SupportRef};
+use crate::network::direct::{Classes, Reading, Word, word};
+use crate::runtime::graph::Stamp;
+use crate::value::{Heap, RecordId, Value};
+
+/// The place of a version's first column.
+pub(in crate::runtime) type VersionId = u32;
+
+/// Older than every version.
+pub(in crate::runtime) const NONE: VersionId = 0;
+
+/// The class for which a version never dies.
+pub(super) const EVER: Classes = 1 << (Classes::BITS - 1);
+
+/// The words before a version's columns, by how far before. Each holds two things.
+const STAMP_AND_WIDTH: usize = 3;
+const EARLIER_AND_TIE: usize = 2;
+const RECORD_AND_CLASSES: usize = 1;
+pub(super) const HEADER: usize = STAMP_AND_WIDTH;
+const WIDTH_BITS: u32 = 8;
+
+/// Who must be told when a version dies.
+#[derive(Clone, Copy)]
+pub(super) enum Holder {
+    /// It is read by `not`, `exists` or `accumulate`.
+    Store(StoreRef),
+    /// The version is at this place of the match.
+    Support(SupportRef, u8),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Tie {
+    pub(super) holder: Holder,
+    pub(super) class: Classes,
+    /// The place of the version's next tie, plus one.
+    next: u32,
+}
+
+/// Where a walk through the ties of a version has got to.
+pub(super) struct Ties(u32);
+
+impl Ties {
+    #[inline(always)]
+    pub(super) fn is_empty(&self) -> bool {
+        self.0 == 0
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Versions {
+    words: Vec<Word>,
+    ties: Vec<Tie>,
+    newest: VersionId,
+    /// Tells whether any has died since some earlier look.
+    pub(super) deaths: u64,
+}
+
+#[inline(always)]
+fn pair(high: u32, low: u32) -> Word {
+    (u64::from(high) << 32 | u64::from(low)).cast_signed()
+}
+
+#[inline(always)]
+pub(super) fn is_alive(words: &[Word], id: VersionId, class: Classes) -> bool {
+    words[id as usize - RECORD_AND_CLASSES] as u32 & class != 0
+}
+
+impl Versions {
+    #[inline(always)]
+    pub(super) fn words(&self) -> &[Word] {
+        &self.words
+    }
+
+    #[inline(always)]
+    pub(super) fn newest(&self) -> VersionId {
+        self.newest
+    }
+
+    /// The id that the next version will get.
+    #[inline(always)]
+    pub(super) fn vacancy(&self) -> VersionId {
+        (self.words.len() + HEADER) as VersionId
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, heap: &Heap, record: RecordId, columns: &[Reading], stamp: Stamp, alive: Classes) {
+        self.newest = self.vacancy();
+        let stamp_and_width = (stamp << WIDTH_BITS | columns.len() as u64).cast_signed();
+        self.words.extend([stamp_and_width, 0, pair(record.bits(), alive | EVER)]);
+        self.words.extend(columns.iter().map(|reading| match *reading {
+            Reading::Field(field) => word(heap.field_ref(record, field)),
+            Reading::Presence(field) => (*heap.field_ref(record, field) != Value::Null).into(),
+            Reading::Identity => record.bits().into(),
+        }));
+    }
+
+    /// Keeps words where tests can read them, as a version that is dead from the start.
+    #[inline]
+    pub(super) fn add_loose(&mut self, words: &[Word]) -> VersionId {
+        self.newest = self.vacancy();
+        self.words.extend([words.len() as Word, 0, 0]);
+        self.words.extend_from_slice(words);
+        self.newest
+    }
+
+    #[inline(always)]
+    fn halves(&self, id: VersionId, back: usize) -> (u32, u32) {
+        let word = self.words[id as usize - back];
+        ((word >> 32) as u32, word as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn record(&self, id: VersionId) -> RecordId {
+        RecordId::from_bits(self.halves(id, RECORD_AND_CLASSES).0)
+    }
+
+    #[inline(always)]
+    pub(super) fn classes(&self, id: VersionId) -> Classes {
+        self.halves(id, RECORD_AND_CLASSES).1 & !EVER
+    }
+
+    pub(super) fn stamp(&self, id: VersionId) -> Stamp {
+        self.words[id as usize - STAMP_AND_WIDTH].cast_unsigned() >> WIDTH_BITS
+    }
+
+    /// The same fact's next older version that is still alive for some class.
+    #[inline(always)]
+    pub(super) fn earlier(&self, id: VersionId) -> VersionId {
+        self.halves(id, EARLIER_AND_TIE).0
+    }
+
+    #[inline(always)]
+    pub(super) fn set_earlier(&mut self, id: VersionId, earlier: VersionId) {
+        self.words[id as usize - EARLIER_AND_TIE] = pair(earlier, self.halves(id, EARLIER_AND_TIE).1);
+    }
+
+    /// Returns its ties, whose holders the caller must tell.
+    #[inline(always)]
+    pub(super) fn end(&mut self, id: VersionId, classes: Classes) -> Ties {
+        self.words[id as usize - RECORD_AND_CLASSES] &= !Word::from(classes);
+        self.deaths += 1;
+        Ties(self.halves(id, EARLIER_AND_TIE).1)
+    }
+
+    #[inline(always)]
+    pub(super) fn tie(&mut self, id: VersionId, class: Classes, holder: Holder) {
+        let (earlier, next) = self.halves(id, EARLIER_AND_TIE);
+        self.ties.push(Tie { holder, class, next });
+        self.words[id as usize - EARLIER_AND_TIE] = pair(earlier, self.ties.len() as u32);
+    }
+
+    #[inline(always)]
+    pub(super) fn next_tie(&self, ties: &mut Ties) -> Option<Tie> {
+        let tie = self.ties[ties.0.checked_sub(1)? as usize];
+        ties.0 = tie.next;
+        Some(tie)
+    }
+
+    #[inline]
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.words[..]) + size_of_val(&self.ties[..])
+    }
+
+    /// Has a version kept through the next compaction, although it is dead.
+    pub(super) fn pin(&mut self, id: VersionId) {
+        self.words[id as usize - EARLIER_AND_TIE] = Self::PINNED;
+    }
+
+    const PINNED: Word = -1;
+
+    fn is_kept(&self, id: VersionId) -> bool {
+        self.classes(id) != 0 || self.words[id as usize - EARLIER_AND_TIE] == Self::PINNED
+    }
+
+    fn width(&self, id: VersionId) -> u32 {
+        self.words[id as usize - STAMP_AND_WIDTH] as u32 % (1 << WIDTH_BITS)
+    }
+
+    /// The id that each version will have once the dead ones are gone.
+    pub(super) fn renumbering(&self, mut ids: Vec<VersionId>) -> Renumbering {
+        ids.clear();
+        ids.resize(self.words.len() / HEADER + 1, NONE);
+        let (mut id, mut next, mut last) = (HEADER as VersionId, HEADER as VersionId, NONE);
+        while id as usize <= self.words.len() {
+            let size = self.width(id) + HEADER as u32;
+            if self.is_kept(id) {
+                (last, next) = (next, next + size);
+            }
+            ids[id as usize / HEADER] = last;
+            id += size;
+        }
+        Renumbering(ids)
+    }
+
+    /// Moves the versions that are kept to their new places, and drops all ties.
+    pub(super) fn compact(&mut self, renumbering: &Renumbering) {
+        let (mut id, mut end) = (HEADER as VersionId, 0);
+        while id as usize <= self.words.len() {
+            let (start, size) = (id as usize - HEADER, self.width(id) as usize + HEADER);
+            if self.is_kept(id) {
+                let earlier = if self.classes(id) == 0 { NONE } else { renumbering.of(self.earlier(id)) };
+                self.words[id as usize - EARLIER_AND_TIE] = pair(earlier, 0);
+                if start > end {
+                    self.words.copy_within(start..start + size, end);
+                }
+                end += size;
+            }
+            id += size as u32;
+        }
+        self.words.truncate(end);
+        self.ties.clear();
+        self.newest = renumbering.of(self.newest);
+    }
+}
+
+/// By old id, over the least size of a version.
+pub(super) struct Renumbering(pub(super) Vec<VersionId>);
+
+impl Renumbering {
+    /// A version that is not kept gets the id of the last one before it that is, so that comparisons stay true.
+    #[inline(always)]
+    pub(super) fn of(&self, id: VersionId) -> VersionId {
+        self.0[id as usize / HEADER]
+    }
+}

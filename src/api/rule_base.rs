@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::{Builder, Session};
 use crate::diag::{Diagnostic, Sources};
 use crate::network::Network;
+use crate::runtime::Spares;
 use crate::verify::Report;
 
 /// Rules that are compiled and verified. It never changes, so threads can share it, and cloning is cheap.
@@ -33,6 +34,7 @@ struct Loaded {
     network: Arc<Network>,
     warnings: Vec<Diagnostic>,
     report: Report,
+    spares: Arc<Spares>,
 }
 
 impl RuleBase {
@@ -42,12 +44,12 @@ impl RuleBase {
     }
 
     pub(super) fn new(network: Arc<Network>, warnings: Vec<Diagnostic>, report: Report) -> Self {
-        Self(Arc::new(Loaded { network, warnings, report }))
+        Self(Arc::new(Loaded { network, warnings, report, spares: Arc::default() }))
     }
 
     /// Opens an empty session. The cost does not depend on the number of rules.
     pub fn session(&self) -> Session {
-        Session::new(self.network())
+        Session::new(self.network(), &self.0.spares)
     }
 
     /// What the verifier found.

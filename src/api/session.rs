@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Rows;
 use crate::network::{GroupId, Network};
-use crate::runtime::{Engine, Event, FactView, Limits, Outcome, RunError};
+use crate::runtime::{Engine, Event, FactView, Limits, Outcome, RunError, Spares};
 use crate::value::{self, Data, FactKey, Fault, FieldId, Record, RecordId, Type, Value, hint};
 
 /// Names a fact of one session. It stays valid until the fact is deleted or the session is reset.
@@ -21,13 +21,20 @@ pub struct FactHandle {
 
 /// Facts, globals and an agenda, on one [`RuleBase`](super::RuleBase).
 ///
-/// A session can be sent to another thread, and takes no locks. Changes only queue work: matching happens when rules
+/// A session can be sent to another thread, and takes no lock between its opening and its end. Changes only queue work: matching happens when rules
 /// are fired or a query is asked.
 pub struct Session {
     pub(crate) engine: Engine,
     /// Tells this session's handles from all others.
     id: u64,
     pub(super) firings: u64,
+    spares: Arc<Spares>,
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.spares.keep(&mut self.engine);
+    }
 }
 
 fn new_id() -> u64 {
@@ -40,8 +47,8 @@ fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>)
 }
 
 impl Session {
-    pub(super) fn new(network: &Arc<Network>) -> Self {
-        Self { engine: Engine::new(network), id: new_id(), firings: 0 }
+    pub(super) fn new(network: &Arc<Network>, spares: &Arc<Spares>) -> Self {
+        Self { engine: spares.engine(network), id: new_id(), firings: 0, spares: Arc::clone(spares) }
     }
 
     /// Inserts a copy of a fact: a value of a type given to [`Builder::fact`](crate::Builder::fact), or a [`Record`],

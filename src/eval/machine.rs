@@ -140,7 +140,12 @@ impl Machine {
     pub(crate) fn blank(&mut self, ty: TypeId) -> Result<RecordId, Fault> {
         let blank = &self.executable.blanks[ty.index()];
         let record = self.heap.record(ty, &blank.zeros);
-        for index in 0..blank.defaults.len() {
+        if blank.defaults.is_empty() { Ok(record) } else { self.give_defaults(record, ty) }
+    }
+
+    #[inline(never)]
+    fn give_defaults(&mut self, record: RecordId, ty: TypeId) -> Result<RecordId, Fault> {
+        for index in 0..self.executable.blanks[ty.index()].defaults.len() {
             let (field, routine) = self.executable.blanks[ty.index()].defaults[index];
             let value = self.call(routine, self.stack.len())?;
             self.heap.set_field(record, field, value);

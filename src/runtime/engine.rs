@@ -71,9 +71,7 @@ impl Engine {
         state.machine.reset();
         state.history = state.history.take().map(|_| Box::default());
         if state.is_worth_keeping() {
-            state.facts.clear(|version| state.direct.delete(&self.network, &mut state.graph, version));
-            state.graph.clear();
-            state.workspace.mishap = None;
+            state.forget_facts(&self.network);
         } else {
             (state.facts, state.graph, state.direct, state.workspace) = Default::default();
         }
@@ -142,9 +140,16 @@ impl Engine {
 
 impl State {
     /// Whether emptying the buffers and states is better than making new ones.
-    fn is_worth_keeping(&self) -> bool {
+    pub(super) fn is_worth_keeping(&self) -> bool {
         const MOST_FACTS: usize = 1 << 10;
-        !self.poisoned && !self.direct.has_handed_over && self.facts.table.capacity() <= MOST_FACTS
+        !self.poisoned && self.direct.is_worth_keeping() && self.facts.table.capacity() <= MOST_FACTS
+    }
+
+    /// To the direct branches it is as if each fact had been deleted.
+    pub(super) fn forget_facts(&mut self, network: &Network) {
+        self.facts.clear(|version| self.direct.delete(network, &mut self.graph, version));
+        self.graph.clear();
+        self.workspace.mishap = None;
     }
 
     #[inline(always)]

@@ -33,6 +33,7 @@ mod propagate;
 mod selection;
 mod settling;
 pub(crate) mod snapshot;
+mod spares;
 
 pub(crate) use engine::Engine;
 pub use error::{Failure, RunError};
@@ -42,3 +43,4 @@ pub(crate) use history::History;
 pub use limits::Limits;
 pub(crate) use probe::Probe;
 pub use profile::RuleCost;
+pub(crate) use spares::Spares;

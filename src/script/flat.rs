@@ -1,7 +1,7 @@
 //! Splitting a command into its members.
 //!
-//! Reading is most of the cost of a script of small commands, so the usual line, with no escapes and nothing nested but
-//! its fields, is split by one pass of our own. Any other line goes to the JSON library, as do all errors.
+//! The usual line, with no escapes and nothing nested but its fields, is split by one pass of our own. Any other line
+//! goes to the JSON library, as do all errors.
 
 use super::error::{Checked, problem};
 use super::json::{Json, Member};
@@ -43,9 +43,9 @@ impl<'a> Command<'a> {
     }
 }
 
-struct Scanner<'a> {
-    text: &'a str,
-    at: usize,
+pub(super) struct Scanner<'a> {
+    pub(super) text: &'a str,
+    pub(super) at: usize,
 }
 
 impl<'a> Scanner<'a> {
@@ -120,7 +120,7 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline(always)]
-    fn scalar(&mut self) -> Option<Json<'a>> {
+    pub(super) fn scalar(&mut self) -> Option<Json<'a>> {
         let start = self.at;
         match self.peek() {
             b'"' => return self.string(),

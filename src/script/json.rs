@@ -72,7 +72,7 @@ impl<'a> Json<'a> {
     }
 
     #[inline]
-    fn plain_text(self) -> Option<&'a str> {
+    pub(super) fn plain_text(self) -> Option<&'a str> {
         self.0.strip_prefix('"')?.strip_suffix('"').filter(|text| text.bytes().all(|byte| byte != b'\\'))
     }
 

@@ -29,6 +29,7 @@ mod facts;
 mod flat;
 mod json;
 mod lines;
+mod mould;
 mod player;
 
 pub use crate::notation::{Conventions, DateOrder, DecimalMark};

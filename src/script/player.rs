@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::error::{Checked, Excerpt, Problem, blame, not_text, problem};
 use super::flat::Command;
 use super::json::{Json, Member};
+use super::mould::{Moulds, Order};
 use super::{ScriptError, lines};
 use crate::api::{FactHandle, Rows, Session};
 use crate::diag::{Diagnostic, Severity, Sources};
@@ -44,6 +45,7 @@ pub struct Player<'s> {
     pub(super) network: Arc<Network>,
     handles: HashMap<String, FactHandle>,
     types: HashMap<String, TypeId>,
+    moulds: Moulds,
     answers: Vec<(String, Rows)>,
     warnings: Vec<(Diagnostic, Sources)>,
 }
@@ -60,6 +62,7 @@ impl<'s> Player<'s> {
             network,
             handles: HashMap::new(),
             types: HashMap::new(),
+            moulds: Moulds::default(),
             answers: Vec::new(),
             warnings: Vec::new(),
         }
@@ -102,9 +105,19 @@ impl<'s> Player<'s> {
             }
             let (mut rest, mut command) = (text, Command::default());
             while !rest.is_empty() {
+                let moulded = self.carry_out_moulded(rest);
+                if let Ok(Some(length)) = moulded {
+                    (rest, lines_before) = (&rest[length..], lines_before + 1);
+                    continue;
+                }
                 let (line, read) = command.read_line(rest);
                 let excerpt = Excerpt { name, lines_before, text: line };
-                let shrug = read.and_then(|()| self.carry_out(&command)).map_err(|problem| excerpt.error(*problem))?;
+                let shrug = read.and_then(|()| match moulded {
+                    Ok(_) => self.carry_out(line, &command),
+                    Err(error) if command.members.is_empty() => Err(blame(line, error)),
+                    Err(error) => Err(blame(sort_members(&command.members)?.1.0, error)),
+                });
+                let shrug = shrug.map_err(|problem| excerpt.error(*problem))?;
                 if let Some(Problem::At(part, message)) =
                     shrug.filter(|_| self.warnings.len() < MOST_WARNINGS).map(|shrug| *shrug)
                 {
@@ -116,29 +129,74 @@ impl<'s> Player<'s> {
         })
     }
 
-    #[inline]
-    fn carry_out<'a>(&mut self, command: &Command<'a>) -> Checked<'a, Shrug<'a>> {
+    /// Carries out the first line of a text and returns its length, if it fits a mould and names a fact that is there.
+    #[inline(always)]
+    fn carry_out_moulded(&mut self, text: &str) -> Result<Option<usize>, RunError> {
+        let Self { session, network, handles, moulds, .. } = self;
+        session.engine.begin()?;
+        let Some(cast) = moulds.cast(text, &mut session.engine.state.machine, &network.program.schema) else {
+            return Ok(None);
+        };
+        let named = || {
+            let handle = *handles.get(cast.name?)?;
+            Some((handle, session.record(handle).ok()?))
+        };
+        match cast.order {
+            Order::Insert(ty) => {
+                let handle = insert(session, ty, &moulds.fields)?;
+                cast.name.into_iter().for_each(|name| _ = handles.entry_ref(name).insert(handle));
+            }
+            Order::Delete => {
+                let Some((handle, _)) = named() else { return Ok(None) };
+                session.engine.delete(handle.key);
+            }
+            Order::Modify(ty) => match named() {
+                Some((handle, record)) if session.engine.state.machine.heap.type_of(record) == ty => {
+                    session.write(handle, &moulds.fields)?;
+                }
+                _ => return Ok(None),
+            },
+            Order::Fire(most) => _ = session.fire(most)?,
+        }
+        Ok(Some(cast.length))
+    }
+
+    fn carry_out<'a>(&mut self, line: &'a str, command: &Command<'a>) -> Checked<'a, Shrug<'a>> {
         if command.members.is_empty() {
             return Ok(None);
         }
         let (verb, subject, [first, second]) = sort_members(&command.members)?;
+        let learn = |this: &mut Self, order, name| {
+            this.moulds.learn(&this.network.program.schema, line, command, order, name);
+        };
         match verb {
             Verb::Insert => {
                 let handle = self.insert(subject, &command.fields)?;
                 if let Some(name) = second {
                     self.handles.entry_ref(&*name.text()?).insert(handle);
                 }
+                self.type_of(handle).into_iter().for_each(|ty| learn(self, Order::Insert(ty), second));
             }
             // As in Drools, deleting twice is harmless.
             Verb::Delete => match self.session.delete(self.handle(subject)?) {
-                Ok(()) | Err(RunError::NoSuchFact) => {}
+                Ok(()) | Err(RunError::NoSuchFact) => learn(self, Order::Delete, Some(subject)),
                 Err(error) => return Err(blame(subject.0, error)),
             },
-            Verb::Modify => return self.modify(subject, &command.fields),
+            Verb::Modify => {
+                let handle = self.handle(subject)?;
+                let Some(ty) = self.type_of(handle) else {
+                    return Ok(Some(problem(subject.0, "this fact has been deleted, so nothing is modified")));
+                };
+                self.session.engine.begin().map_err(|error| blame(subject.0, error))?;
+                let values = self.values(ty, &command.fields)?;
+                self.session.write(handle, &values).map_err(|error| blame(subject.0, error))?;
+                learn(self, Order::Modify(ty), Some(subject));
+            }
             Verb::Fire => {
                 let most = if subject.0 == "\"all\"" { Ok(u64::MAX) } else { subject.0.parse() };
                 let most = most.map_err(|_| problem(subject.0, "expected \"all\", or how many times to fire"))?;
                 self.session.fire(most).map_err(|error| blame(subject.0, error))?;
+                learn(self, Order::Fire(most), None);
             }
             Verb::Global => {
                 self.set_global(subject, first.ok_or_else(|| problem(subject.0, "this global needs a `value`"))?)?
@@ -164,21 +222,11 @@ impl<'s> Player<'s> {
             }
         };
         let values = self.values(ty, fields)?;
-        let machine = &mut self.session.engine.state.machine;
-        let record =
-            machine.heap.ensure_room(0).and_then(|()| machine.blank(ty)).map_err(|fault| blame(type_name.0, fault))?;
-        values.iter().for_each(|&(field, value)| machine.heap.set_field(record, field, value));
-        Ok(self.session.insert_value(Value::Record(record)))
+        insert(self.session, ty, &values).map_err(|error| blame(type_name.0, error))
     }
 
-    fn modify<'a>(&mut self, name: Json<'a>, fields: &[Member<'a>]) -> Checked<'a, Shrug<'a>> {
-        let handle = self.handle(name)?;
-        self.session.engine.begin().map_err(|error| blame(name.0, error))?;
-        let Ok(record) = self.session.record(handle) else {
-            return Ok(Some(problem(name.0, "this fact has been deleted, so nothing is modified")));
-        };
-        let values = self.values(self.session.engine.state.machine.heap.type_of(record), fields)?;
-        self.session.write(handle, &values).map(|()| None).map_err(|error| blame(name.0, error))
+    fn type_of(&self, fact: FactHandle) -> Option<TypeId> {
+        Some(self.session.engine.state.machine.heap.type_of(self.session.record(fact).ok()?))
     }
 
     #[inline(always)]
@@ -228,6 +276,14 @@ impl<'s> Player<'s> {
         self.answers.push((text.into_owned(), rows));
         Ok(())
     }
+}
+
+#[inline(always)]
+fn insert(session: &mut Session, ty: TypeId, fields: &[(FieldId, Value)]) -> Result<FactHandle, RunError> {
+    let machine = &mut session.engine.state.machine;
+    let record = machine.heap.ensure_room(0).and_then(|()| machine.blank(ty))?;
+    fields.iter().for_each(|&(field, value)| machine.heap.set_field(record, field, value));
+    Ok(session.insert_value(Value::Record(record)))
 }
 
 /// Finds a command's verb and its value, and the values of its other keys in the order of [`VERBS`].

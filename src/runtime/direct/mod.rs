@@ -56,6 +56,8 @@ pub(super) struct Direct {
     /// The bytes that have gone into logs and waiting matches since the last compaction, or have survived it.
     mentions: usize,
     compact_at: usize,
+    /// The most versions that the waiting matches of one branch have had.
+    longest_queue: usize,
     /// Whether some branch has been handed over, and whether all have.
     pub(super) has_handed_over: bool,
     pub(super) is_retired: bool,
@@ -171,6 +173,12 @@ impl Direct {
         });
         self.stores.of(&stores, plan.watched).listeners.push((branch, plan.watched as u8));
         self.branch_refs.set(id.0, branch);
+    }
+
+    /// Whether it is small, and every branch with a direct plan still follows it.
+    pub(super) fn is_worth_keeping(&self) -> bool {
+        const MOST_BYTES: usize = 1 << 20;
+        !self.has_handed_over && self.versions.capacity() + self.longest_queue * size_of::<VersionId>() <= MOST_BYTES
     }
 
     /// Roughly the memory in use. The factor stands for the indexes, which grow in step with the logs.

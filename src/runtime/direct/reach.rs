@@ -136,6 +136,7 @@ impl Direct {
         branch.waiting.admit(start, plan.facts, seen);
         branch.seen = self.versions.newest();
         branch.forget_departures();
+        self.longest_queue = self.longest_queue.max(start + added);
         self.mentions += added * size_of::<VersionId>();
         Ok(Reached { versions_queued: added, is_in_debt })
     }

@@ -24,6 +24,8 @@ const EARLIER_AND_TIE: usize = 2;
 const RECORD_AND_CLASSES: usize = 1;
 pub(super) const HEADER: usize = STAMP_AND_WIDTH;
 const WIDTH_BITS: u32 = 8;
+/// In place of a tie, during a compaction.
+const PINNED: u32 = u32::MAX;
 
 /// Who must be told when a version dies.
 #[derive(Clone, Copy)]
@@ -167,15 +169,18 @@ impl Versions {
         size_of_val(&self.words[..]) + size_of_val(&self.ties[..])
     }
 
-    /// Has a version kept through the next compaction, although it is dead.
-    pub(super) fn pin(&mut self, id: VersionId) {
-        self.words[id as usize - EARLIER_AND_TIE] = Self::PINNED;
+    /// In bytes.
+    pub(super) fn capacity(&self) -> usize {
+        self.words.capacity() * size_of::<Word>() + self.ties.capacity() * size_of::<Tie>()
     }
 
-    const PINNED: Word = -1;
+    /// Has a version kept through the next compaction, although it is dead.
+    pub(super) fn pin(&mut self, id: VersionId) {
+        self.words[id as usize - EARLIER_AND_TIE] = pair(self.earlier(id), PINNED);
+    }
 
     fn is_kept(&self, id: VersionId) -> bool {
-        self.classes(id) != 0 || self.words[id as usize - EARLIER_AND_TIE] == Self::PINNED
+        self.classes(id) != 0 || self.halves(id, EARLIER_AND_TIE).1 == PINNED
     }
 
     fn width(&self, id: VersionId) -> u32 {

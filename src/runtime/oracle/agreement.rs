@@ -222,6 +222,7 @@ fn run(cases: u32, seed: u64) {
         cases,
         rng_seed: RngSeed::Fixed(seed),
         failure_persistence: None,
+        max_shrink_iters: 300,
         ..ProptestConfig::default()
     };
     let tape = |length| prop::collection::vec(any::<u8>(), length / 2..length);

@@ -7,8 +7,8 @@ use crate::value::{Data, Decimal, Record};
 const HEADER: &str = r#"
 import java.math.BigDecimal;
 import java.util.List;
-declare A  x : int  y : int  s : String  n : Integer  d : double  m : BigDecimal  l : List  end
-declare B  x : int  y : int  s : String  n : Integer  d : double  m : BigDecimal  l : List  end
+declare A  x : int  y : int  s : String  n : Integer  d : double  m : BigDecimal  l : List  w : Long  end
+declare B  x : int  y : int  s : String  n : Integer  d : double  m : BigDecimal  l : List  w : Long  end
 declare C extends A end
 declare L  x : int @key  y : int @key  end
 query edge(int a, int b)  B(a, b;)  end
@@ -43,11 +43,13 @@ struct Scope {
 pub(super) struct Generator<'a> {
     tape: std::slice::Iter<'a, u8>,
     names: usize,
+    /// Whether to keep to what direct plans can do, which few rules would by chance.
+    is_plain: bool,
 }
 
 impl<'a> Generator<'a> {
     pub(super) fn new(tape: &'a [u8]) -> Self {
-        Self { tape: tape.iter(), names: 0 }
+        Self { tape: tape.iter(), names: 0, is_plain: false }
     }
 
     /// Zero, the simplest choice, once the tape has run out.
@@ -74,6 +76,7 @@ impl<'a> Generator<'a> {
 
     pub(super) fn rules(&mut self) -> String {
         let (mut text, mut opening) = (HEADER.to_owned(), (String::new(), Scope::default()));
+        self.is_plain = self.below(2) == 1;
         for index in 0..=self.below(5) {
             // Repeating an opening makes rules share nodes.
             if index == 0 || self.below(2) == 0 {
@@ -89,7 +92,7 @@ impl<'a> Generator<'a> {
     }
 
     fn attributes(&mut self, scope: &Scope) -> String {
-        let salience = match self.below(8) {
+        let salience = match self.below(if self.is_plain { 7 } else { 8 }) {
             7 => format!("salience({} - 1) ", self.number(scope)),
             choice @ 4.. => format!("salience {} ", choice as i32 - 5),
             _ => String::new(),
@@ -101,7 +104,9 @@ impl<'a> Generator<'a> {
             "agenda-group \"g\"",
             "agenda-group \"g\" auto-focus",
         ];
-        salience + others.get(11 - self.below(12)).unwrap_or(&"")
+        let choice = 11 - self.below(12);
+        let choice = if self.is_plain { [0, 0, 0, 3].get(choice).copied().unwrap_or(choice + 1) } else { choice };
+        salience + others.get(choice).unwrap_or(&"")
     }
 
     fn pattern(&mut self, scope: &mut Scope) -> String {
@@ -130,13 +135,15 @@ impl<'a> Generator<'a> {
                 .into(),
             _ if scope.facts.is_empty() => format!("{field} {comparison} {}", self.below(4)),
             11 => format!("this != (Object) {}", self.pick(&scope.facts)),
-            _ => format!("{0} {comparison} {1}.{0}", self.pick(&["s", "n", "d", "m"]), self.pick(&scope.facts)),
+            _ => format!("{0} {comparison} {1}.{0}", self.pick(&["s", "n", "d", "m", "w"]), self.pick(&scope.facts)),
         }
     }
 
     fn element(&mut self, scope: &mut Scope, depth: usize) -> String {
         let (mut inner, result) = (scope.clone(), self.name());
         match self.below(if depth == 0 { 6 } else { 16 }) {
+            11 | 13 if self.is_plain => self.totals(scope),
+            9 | 14 if self.is_plain => self.element(scope, depth),
             0..=2 => self.pattern(scope),
             3..=5 => format!("{} {}", self.pick(&["not", "not", "exists"]), self.pattern(&mut inner)),
             6 | 7 => format!("{} ({}) ", self.pick(&["not", "exists"]), self.group(&mut inner, depth - 1)),
@@ -163,6 +170,20 @@ impl<'a> Generator<'a> {
         }
     }
 
+    fn totals(&mut self, scope: &mut Scope) -> String {
+        let (input, sum, extreme) = (self.name(), self.name(), self.name());
+        let (ty, comparison, number) = (self.pick(&["A", "B"]), self.pick(&["==", "==", "<="]), self.number(scope));
+        let (first, second) = (self.pick(&["sum", "sum", "max"]), self.pick(&["count", "min", "max"]));
+        let source = format!("{ty}(x {comparison} {number}, {input} : y)");
+        if first == "max" {
+            scope.numbers.push(sum.clone());
+            return format!("accumulate({source}; {sum} : max({input})) ");
+        }
+        let test = format!("{extreme} {} {}", self.pick(&COMPARISONS), self.number(scope));
+        scope.numbers.push(sum.clone());
+        format!("accumulate({source}; {sum} : sum({input} * 2), {extreme} : {second}({input}); {test}) ")
+    }
+
     fn conjunction(&mut self, scope: &mut Scope, depth: usize) -> String {
         let first = self.pattern(scope);
         if self.below(3) == 0 { first } else { format!("{first} and {}", self.element(scope, depth)) }
@@ -171,7 +192,7 @@ impl<'a> Generator<'a> {
     fn group(&mut self, scope: &mut Scope, depth: usize) -> String {
         match self.below(6) {
             0..=3 => self.conjunction(scope, depth),
-            4 => format!("above({}, {};)", self.number(scope), self.number(scope)),
+            4 if !self.is_plain => format!("above({}, {};)", self.number(scope), self.number(scope)),
             _ => format!("({}) or {}", self.conjunction(&mut scope.clone(), depth), self.pattern(scope)),
         }
     }
@@ -184,7 +205,7 @@ impl<'a> Generator<'a> {
             action += &match self.below(12) {
                 0 | 1 => format!(" insertLogical(new L({x} % 3, {y} % 2));"),
                 2 => {
-                    format!(" insert(new {}({x} % 4, {y} % 4, \"a\", null, 0.5, null, null));", self.pick(&["A", "B"]))
+                    format!(" insert(new {}({x} % 4, {y} % 4, \"a\", null, 0.5, null, null, null));", self.pick(&["A", "B"]))
                 }
                 3 => self.pick(&[" drools.setFocus(\"g\");", " drools.halt();", ""]).into(),
                 _ if scope.facts.is_empty() => format!(" insertLogical(new L({x} % 2, 0));"),
@@ -200,6 +221,7 @@ impl<'a> Generator<'a> {
         match field {
             "s" => self.pick(&[Some("a"), Some("b"), Some("c"), None]).into(),
             "n" => self.pick(&[Some(0), Some(1), Some(2), None]).into(),
+            "w" => self.pick(&[Some(0), Some(1), Some(i64::MIN), None]).into(),
             "d" => self.pick(&[0.0, -0.0, 0.5, 1.0, f64::NAN]).into(),
             "m" => self.pick(&[decimal("1"), decimal("1.00"), decimal("1.0000001"), Data::Null]),
             "l" => (0..self.below(4)).map(|_| self.below(4) as i32).collect::<Vec<_>>().into(),
@@ -208,7 +230,7 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn script(&mut self) -> Vec<Command> {
-        const FIELDS: [&str; 7] = ["x", "y", "s", "n", "d", "m", "l"];
+        const FIELDS: [&str; 8] = ["x", "y", "s", "n", "d", "m", "l", "w"];
         let (mut commands, mut facts) = (Vec::new(), 0);
         while self.tape.len() > 0 {
             commands.push(match self.below(if facts < 3 { 1 } else { 16 }) {
@@ -218,7 +240,7 @@ impl<'a> Generator<'a> {
                     Command::Insert(FIELDS.iter().fold(blank, |record, &field| record.with(field, self.value(field))))
                 }
                 0..=8 => {
-                    let field = FIELDS[self.below(10) % FIELDS.len()];
+                    let field = FIELDS[self.below(18).saturating_sub(FIELDS.len()).max(self.below(2)) % FIELDS.len()];
                     Command::Modify(self.below(facts), field, self.value(field))
                 }
                 9 => Command::Delete(self.below(facts)),

@@ -68,7 +68,8 @@ impl Session {
         Ok(self.insert_value(fact))
     }
 
-    pub(super) fn handle(&self, key: FactKey) -> FactHandle {
+    #[inline(always)]
+    pub(crate) fn handle(&self, key: FactKey) -> FactHandle {
         FactHandle { session: self.id, key }
     }
 

@@ -58,6 +58,12 @@ impl Budget {
         if was_overdue { self.check_interruption() } else { Ok(()) }
     }
 
+    /// Whether anything may interrupt the call.
+    #[inline(always)]
+    pub(crate) fn is_watched(&self) -> bool {
+        self.cancelled.is_some() || self.deadline.is_some()
+    }
+
     fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }

@@ -158,7 +158,7 @@ impl Compiler<'_> {
                 values.push(argument.get(machine)?);
             }
             if builtin.has_receiver && values.first() == Some(&Value::Null) {
-                return Err(Fault::new(format!("`{}` is called on null", builtin.name)).at(span));
+                return Err(Fault::null(format!("`{}` is called on null", builtin.name)).at(span));
             }
             (builtin.code)(machine, &values).map_err(|fault| fault.at(span))
         });

@@ -111,6 +111,11 @@ impl Machine {
         self.stack[self.base + slot.index()] = value;
     }
 
+    #[inline(always)]
+    pub(crate) fn match_slots(&mut self) -> &mut [Value] {
+        &mut self.stack
+    }
+
     /// Sets a variable of the action that is about to run. The match's slots stay readable until it starts.
     #[inline]
     pub(crate) fn set_action_variable(&mut self, variable: VarId, value: Value) {

@@ -5,6 +5,7 @@
 
 mod budget;
 mod compiler;
+mod deed;
 mod expr;
 mod machine;
 mod native;
@@ -13,6 +14,7 @@ mod operators;
 mod statement;
 
 pub(crate) use compiler::{Compiler, Executable};
+pub(crate) use deed::Deed;
 pub(crate) use machine::{Machine, Request};
 pub(crate) use operand::{Operand, Test};
 pub(crate) use statement::Block;

@@ -93,7 +93,16 @@ impl WholeArithmetic {
         Some(if self.is_long { result } else { (result as i32).into() })
     }
 
+    #[inline(always)]
     fn get(&self, machine: &mut Machine) -> Result<Value, Fault> {
+        match self.whole(machine) {
+            Some(result) if self.is_long => Ok(Value::Long(result)),
+            Some(result) => Ok(Value::Int(result as i32)),
+            None => self.get_slowly(machine),
+        }
+    }
+
+    fn get_slowly(&self, machine: &mut Machine) -> Result<Value, Fault> {
         let (left, right) = (self.operands[0].get(machine)?, self.operands[1].get(machine)?);
         match (left, right) {
             (Value::Int(left), Value::Int(right)) => {

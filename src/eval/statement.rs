@@ -45,6 +45,7 @@ impl Step {
 }
 
 /// Compiled statements.
+#[derive(Default)]
 pub(crate) struct Block(Box<[Step]>);
 
 impl Block {

@@ -84,7 +84,7 @@ pub(super) fn compare_to(heap: &Heap, a: Value, b: Value) -> Result<i32, Fault> 
         (Value::Char(a), Value::Char(b)) => Some(i32::from(a) - i32::from(b)),
         (Value::Enum(a, x), Value::Enum(b, y)) if a == b => Some(x as i32 - y as i32),
         (Value::Date(a), Value::Date(b)) => dates(a, b),
-        (Value::DateTime(a, _), Value::DateTime(b, _)) => dates(day(a), day(b)),
+        (Value::DateTime(_, a), Value::DateTime(_, b)) => dates(day(a), day(b)),
         _ => None,
     };
     difference.map_or_else(|| natural_order(heap, a, b).map(|order| order as i32), Ok)

@@ -136,7 +136,7 @@ impl Moment {
     }
 
     pub(super) fn of_time(time: Value) -> Option<Self> {
-        let Value::DateTime(seconds, nanos) = time else { return None };
+        let Value::DateTime(nanos, seconds) = time else { return None };
         Some(Self { nanos: i128::from(seconds) * NANOS + i128::from(nanos), form: Form::DateTime })
     }
 
@@ -159,7 +159,7 @@ impl Moment {
     }
 
     pub(super) fn utc_value(self) -> Value {
-        Value::DateTime(self.utc().div_euclid(NANOS) as i64, self.utc().rem_euclid(NANOS) as u32)
+        Value::DateTime(self.utc().rem_euclid(NANOS) as u32, self.utc().div_euclid(NANOS) as i64)
     }
 
     /// The same reading of the clock, in another class and zone. A `Date` counts milliseconds, and a `LocalTime` no days.

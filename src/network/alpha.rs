@@ -3,7 +3,6 @@
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
-use super::direct::{Classes, StoreId};
 use super::tree::Tree;
 use super::{MemoryId, MemoryPlan, Tuning};
 use crate::eval::{Compiler, Test};
@@ -16,7 +15,6 @@ pub(crate) struct Outlet {
     /// Over slot 0.
     pub(crate) residue: Box<[Test]>,
     pub(crate) memories: SmallVec<[MemoryId; 2]>,
-    pub(crate) stores: SmallVec<[(StoreId, Classes); 2]>,
 }
 
 /// What there is to do for a fact of one type.

@@ -10,7 +10,7 @@ use super::direct::{self, DirectPlan, Warehouse};
 use super::nodes::{Layout, TooLarge, Workshop};
 use super::plan::{Segment, memories_of};
 use super::{
-    Alpha, BranchId, BranchPlan, GroupId, MemoryId, Network, NodeKind, RulePlan, SegmentId, Tuning, Variables,
+    Action, Alpha, BranchId, BranchPlan, GroupId, MemoryId, Network, NodeKind, RulePlan, SegmentId, Tuning, Variables,
 };
 use crate::diag::{Diagnostic, Sources, Span};
 use crate::eval::{Block, Compiler, Operand};
@@ -27,12 +27,12 @@ impl Network {
         let rules: Vec<_> = (0..program.rules.len()).map(|rule| builder.rule(rule)).collect::<Result<_, _>>()?;
         let queries = form.queries().zip(&program.queries).map(|(id, query)| builder.query(id, query));
         let queries: Vec<_> = queries.collect::<Result<_, _>>()?;
-        builder.connect_stores(&queries);
+        builder.put_in_reserve(&queries);
         let turns = builder.deal_turns(&rules);
         let Builder { workshop, warehouse, segments, branches, groups, unconditional, logical_types, .. } = builder;
         let Workshop { mut compiler, memories, outlets, .. } = workshop;
         let alpha = Alpha::new(&mut compiler, &program.schema, &form, outlets, &memories, tuning);
-        let stores = warehouse.finish();
+        let stores = warehouse.finish(form.patterns.len());
         let executable = Arc::new(compiler.finish());
         Ok(Self {
             sources,
@@ -144,7 +144,7 @@ impl<'a> Builder<'a> {
         Self {
             program,
             workshop: Workshop::new(Compiler::new(program), form, tuning),
-            warehouse: Warehouse::new(program),
+            warehouse: Warehouse::new(program, tuning),
             prefixes,
             shared: HashMap::new(),
             segments: Vec::new(),
@@ -159,12 +159,9 @@ impl<'a> Builder<'a> {
     fn rule(&mut self, index: usize) -> Result<RulePlan, Vec<Diagnostic>> {
         let rule = &self.program.rules[index];
         let attributes = &rule.attributes;
-        let (mut action_reads, mut salience_reads) = (BTreeSet::new(), BTreeSet::new());
-        for statement in &rule.action {
-            statement.walk_exprs(&mut |expr| {
-                action_reads.extend(variable(expr));
-                self.note_logical(expr);
-            });
+        let (logical, mut salience_reads, mut needs_code) = (is_logical(rule), BTreeSet::new(), false);
+        for statement in rule.action.iter().filter(|_| logical) {
+            statement.walk_exprs(&mut |expr| self.note_logical(expr));
         }
         let (salience, computed_salience) = match &attributes.salience {
             Salience::Fixed(salience) => (*salience, None),
@@ -176,12 +173,15 @@ impl<'a> Builder<'a> {
         let group = attributes.agenda_group.as_ref().map(|name| self.groups.insert_full(name.clone()).0);
         let (group, first) = (group.map_or(GroupId::MAIN, |place| GroupId(place as u32)), self.branches.len() as u32);
         for branch in self.workshop.form.rules[index].branches.iter().filter(|_| attributes.enabled) {
-            let variables = [&action_reads, &salience_reads].map(|reads| self.variables(rule, branch, reads));
-            self.branch(index, group, branch, variables).map_err(|TooLarge| too_large(rule.name_span))?;
+            let (action, salience_variables) =
+                (self.action(rule, branch), self.variables(rule, branch, &salience_reads));
+            needs_code |= matches!(action, Action::Code(_));
+            self.branch((index, logical), group, branch, (action, salience_variables))
+                .map_err(|TooLarge| too_large(rule.name_span))?;
         }
         Ok(RulePlan {
             branches: first..self.branches.len() as u32,
-            action: self.workshop.compiler.block(&rule.action),
+            action: if needs_code { self.workshop.compiler.block(&rule.action) } else { Block::default() },
             cost: Block::cost(&rule.action),
             salience,
             computed_salience,
@@ -194,7 +194,7 @@ impl<'a> Builder<'a> {
             no_loop: attributes.no_loop,
             lock_on_active: attributes.lock_on_active,
             auto_focus: attributes.auto_focus,
-            logical: is_logical(rule),
+            logical,
         })
     }
 
@@ -210,6 +210,15 @@ impl<'a> Builder<'a> {
         }
     }
 
+    fn action(&mut self, rule: &Rule, branch: &Branch) -> Action {
+        let deeds = self.workshop.tuning.deeds.then(|| self.workshop.compiler.deeds(&rule.action, &branch.bindings));
+        deeds.flatten().map(Action::Deeds).unwrap_or_else(|| {
+            let mut reads = BTreeSet::new();
+            rule.action.iter().for_each(|statement| statement.walk_exprs(&mut |expr| reads.extend(variable(expr))));
+            Action::Code(self.variables(rule, branch, &reads))
+        })
+    }
+
     fn variables(&mut self, rule: &Rule, branch: &Branch, reads: &BTreeSet<VarId>) -> Variables {
         let compile = |&variable: &VarId| match &branch.bindings[variable.index()] {
             Some(value) => (variable, self.workshop.compiler.operand(value)),
@@ -221,14 +230,14 @@ impl<'a> Builder<'a> {
 
     fn branch(
         &mut self,
-        rule: usize,
+        (rule, logical): (usize, bool),
         group: GroupId,
         branch: &'a Branch,
-        variables: [Variables; 2],
+        (action, salience_variables): (Action, Variables),
     ) -> Result<(), TooLarge> {
         let id = BranchId(self.branches.len() as u32);
         let mut stem = Stem::default();
-        let (attributes, logical) = (&self.program.rules[rule].attributes, is_logical(&self.program.rules[rule]));
+        let attributes = &self.program.rules[rule].attributes;
         for (end, node) in if logical { Vec::new() } else { self.prefixes.forks(branch) } {
             if !self.shared.contains_key(&node) {
                 self.extend(&mut stem, &branch.elements[..end], None)?;
@@ -247,13 +256,12 @@ impl<'a> Builder<'a> {
             || matches!(attributes.salience, Salience::Computed(_));
         let direct = if needs_every_change { None } else { self.direct(branch, logical || attributes.no_loop) };
         match (&direct, stem.required.first()) {
-            (Some(plan), _) => self.warehouse.watch(plan.places[plan.watched].store, id),
+            (Some(plan), _) => self.warehouse.watch(plan.places[usize::from(plan.by_rarity[0].0)].store, id),
             (None, Some(&(memory, _))) => self.workshop.memories[memory.0 as usize].watchers.push(id),
             (None, None) => self.unconditional.push(id),
         }
         let fact_slot =
             |element: &Element| if let Element::Fact(matcher) = element { Some(matcher.slot) } else { None };
-        let [action_variables, salience_variables] = variables;
         let eager = needs_every_change || (logical && matches!(branch.elements[..], [Element::Fact(_)]));
         self.branches.push(BranchPlan {
             rule,
@@ -263,7 +271,7 @@ impl<'a> Builder<'a> {
             direct,
             required: stem.required.iter().map(|&(memory, _)| memory).collect(),
             eager,
-            action_variables,
+            action,
             salience_variables,
             fact_slots: branch.elements.iter().filter_map(fact_slot).collect(),
         });
@@ -279,12 +287,9 @@ impl<'a> Builder<'a> {
         is_possible.then(|| direct::plan(&mut self.warehouse, compiler, form, branch, |id| rarity(form, id)))?
     }
 
-    /// Leads each pattern to its stores, and puts the memories that only direct branches read in reserve.
-    fn connect_stores(&mut self, queries: &[SegmentId]) {
+    /// Puts the memories that only direct branches read in reserve.
+    fn put_in_reserve(&mut self, queries: &[SegmentId]) {
         let Workshop { memories, outlets, form, .. } = &mut self.workshop;
-        for (pattern, store, class) in self.warehouse.stores() {
-            outlets[pattern.index()].stores.push((store, class));
-        }
         for ((pattern, _), outlet) in form.patterns().zip(outlets) {
             for memory in &outlet.memories {
                 let memory = &mut memories[memory.0 as usize];

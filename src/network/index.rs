@@ -203,7 +203,7 @@ pub(super) fn coordinate(heap: &Heap, value: Value) -> Option<i64> {
     match value {
         Value::Int(value) => Some(value.into()),
         Value::Double(value) if !value.is_nan() => Some(double_rank(value)),
-        Value::DateTime(seconds, _) => Some(seconds),
+        Value::DateTime(_, seconds) => Some(seconds),
         Value::Str(text) => Some(text_coordinate(heap.str(text))),
         Value::Object(_) => value::as_decimal(heap, value).map(decimal_coordinate),
         _ => Scalar::rank_of(value).map(|rank| rank as i64),

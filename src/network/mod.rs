@@ -18,6 +18,6 @@ mod tree;
 pub(crate) use alpha::{Alpha, Intake};
 pub(crate) use index::{Bounds, Key, Position};
 pub(crate) use plan::{
-    BranchId, BranchPlan, Filter, GroupId, Input, MemoryId, MemoryPlan, Network, Node, NodeKind, RulePlan, SegmentId,
-    Tuning, Variables, Verdict,
+    Action, BranchId, BranchPlan, Filter, GroupId, Input, MemoryId, MemoryPlan, Network, Node, NodeKind, RulePlan,
+    SegmentId, Tuning, Variables, Verdict,
 };

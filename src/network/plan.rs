@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use super::direct::{DirectPlan, StoreId, Stores};
 use super::{Alpha, Bounds, Key};
 use crate::diag::{Sources, Span};
-use crate::eval::{Block, Executable, Operand, Test};
+use crate::eval::{Block, Deed, Executable, Operand, Test};
 use crate::model::{AggregateKind, Period, Program, VarId};
 use crate::pattern::{FieldMask, Form, PatternId};
 use crate::value::Type;
@@ -50,6 +50,8 @@ impl GroupId {
 pub(crate) struct Tuning {
     /// Dispatch through trees, rather than testing each pattern's sets in turn.
     pub(crate) alpha_trees: bool,
+    /// Do the deeds of a simple action without running its code.
+    pub(crate) deeds: bool,
     /// Match directly where that is possible.
     pub(crate) direct: bool,
     /// How many candidates a direct plan may try for each change and each match, before the nodes take over.
@@ -68,6 +70,7 @@ impl Default for Tuning {
     fn default() -> Self {
         Self {
             alpha_trees: true,
+            deeds: true,
             direct: true,
             patience: 512,
             join_indexes: true,
@@ -230,6 +233,12 @@ pub(crate) enum Verdict {
 /// The variables that some code reads, and how to compute each from the slots of a match.
 pub(crate) type Variables = Box<[(VarId, Operand)]>;
 
+pub(crate) enum Action {
+    Deeds(Box<[Deed]>),
+    /// The rule's block, which reads these.
+    Code(Variables),
+}
+
 pub(crate) struct BranchPlan {
     pub(crate) rule: usize,
     pub(crate) group: GroupId,
@@ -244,7 +253,7 @@ pub(crate) struct BranchPlan {
     /// forget when they were made, and some attributes need to know. As in Drools, the logical facts of an eager branch
     /// go with their match, and those of any other stay until the agenda reaches it.
     pub(crate) eager: bool,
-    pub(crate) action_variables: Variables,
+    pub(crate) action: Action,
     pub(crate) salience_variables: Variables,
     /// The slots that hold the match's facts.
     pub(crate) fact_slots: Box<[VarId]>,
@@ -252,6 +261,7 @@ pub(crate) struct BranchPlan {
 
 pub(crate) struct RulePlan {
     pub(crate) branches: std::ops::Range<u32>,
+    /// Empty unless a branch needs it.
     pub(crate) action: Block,
     /// The fuel that one firing burns.
     pub(crate) cost: u64,

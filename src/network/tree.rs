@@ -41,9 +41,12 @@ impl Tree {
     }
 
     /// Adds each pattern once for each of its blocks that holds the subject.
-    #[inline]
+    #[inline(always)]
     pub(super) fn search(&self, heap: &Heap, subject: &Value, found: &mut Vec<PatternId>) {
-        self.0.search(heap, subject, found);
+        match &self.0 {
+            Level::Leaf(sieves) if sieves.len() == 1 => sieves[0].sift(heap, subject, found),
+            root => root.search(heap, subject, found),
+        }
     }
 }
 

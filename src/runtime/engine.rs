@@ -5,14 +5,14 @@ use std::sync::Arc;
 use super::direct::Direct;
 use super::event::{Event, FactView, Listener};
 use super::facts::Facts;
-use super::graph::Graph;
+use super::graph::{Graph, Supported};
 use super::profile::Profile;
 use super::propagate::{Culprit, Propagation, Workspace};
 use super::{Failure, Limits, RunError};
 use crate::eval::Machine;
 use crate::network::{GroupId, Network};
 use crate::pattern::FieldMask;
-use crate::value::{self, Data, FactKey, Fault, RecordId, Value};
+use crate::value::{self, Data, FactKey, Fault, RecordId, TypeId, Value};
 
 /// A session, in the engine's own terms. Making one allocates nothing that grows with the number of rules.
 pub(crate) struct Engine {
@@ -31,6 +31,8 @@ pub(crate) struct State {
     pub(super) graph: Graph,
     pub(super) direct: Direct,
     pub(super) workspace: Workspace,
+    /// The facts that the action at hand has inserted logically.
+    pub(super) supported: Supported,
     /// Whether the branches that need no fact have been woken.
     pub(super) started: bool,
     pub(super) halted: bool,
@@ -50,6 +52,7 @@ impl Engine {
             graph: Graph::default(),
             direct: Direct::default(),
             workspace: Workspace::default(),
+            supported: Supported::new(),
             started: false,
             halted: false,
             poisoned: false,
@@ -75,12 +78,13 @@ impl Engine {
         } else {
             (state.facts, state.graph, state.direct, state.workspace) = Default::default();
         }
+        state.supported.clear();
         (state.started, state.poisoned) = (false, false);
         self.set_limits(self.state.limits);
     }
 
     /// Starts a call from the application. No value may be held across it, since it may collect garbage.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn begin(&mut self) -> Result<(), RunError> {
         /// An application that changes facts and never fires must not pile up changes without end.
         const BACKLOG: usize = 1 << 16;
@@ -100,6 +104,12 @@ impl Engine {
     #[inline]
     pub(crate) fn insert(&mut self, value: Value) -> FactKey {
         self.state.state_fact(&self.network, value)
+    }
+
+    /// Makes a fact of a record that has just been made.
+    #[inline(always)]
+    pub(crate) fn insert_new(&mut self, record: RecordId, ty: TypeId) -> FactKey {
+        self.state.state_new_fact(&self.network, record, ty)
     }
 
     /// Announces that fields of a fact have been written.
@@ -166,6 +176,17 @@ impl State {
         key
     }
 
+    /// Inserts a record that has just been made.
+    #[inline(always)]
+    pub(super) fn state_new_fact(&mut self, network: &Network, record: RecordId, ty: TypeId) -> FactKey {
+        if network.logical_types[ty.index()] {
+            return self.state_fact(network, Value::Record(record));
+        }
+        let key = self.facts.add_record(&mut self.machine.heap, record);
+        self.tell_inserted(key);
+        key
+    }
+
     #[inline(always)]
     pub(super) fn tell_inserted(&mut self, key: FactKey) {
         if self.history.is_some() {
@@ -198,8 +219,15 @@ impl State {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn collect_garbage(&mut self, network: &Network) {
+        if self.machine.heap.wants_collection() || self.direct.wants_compaction() || !network.tuning.rare_collection {
+            self.collect_now(network);
+        }
+    }
+
+    #[inline(never)]
+    fn collect_now(&mut self, network: &Network) {
         let Machine { heap, globals, .. } = &mut self.machine;
         if heap.wants_collection() || !network.tuning.rare_collection {
             heap.collect(self.facts.roots().chain(self.graph.roots()).chain(globals.iter().copied()));

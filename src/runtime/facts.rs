@@ -58,16 +58,20 @@ fn wrapped(heap: &Heap, wrapper: RecordId) -> Value {
 
 impl Facts {
     /// The fact that this very object is.
-    #[inline]
+    #[inline(always)]
     pub(super) fn find(&self, heap: &Heap, value: Value) -> Option<FactKey> {
         heap.fact_of(match value {
             Value::Record(record) => record,
-            _ => *self
-                .wrappers
-                .find(identity_hash(heap, value), |&wrapper| wrapped(heap, wrapper).is_identical(value))?,
+            _ => self.find_wrapper(heap, value)?,
         })
     }
 
+    #[inline(never)]
+    fn find_wrapper(&self, heap: &Heap, value: Value) -> Option<RecordId> {
+        self.wrappers.find(identity_hash(heap, value), |&wrapper| wrapped(heap, wrapper).is_identical(value)).copied()
+    }
+
+    #[inline(always)]
     fn tick(&mut self) -> Stamp {
         self.clock += 1;
         self.newest_change = self.clock;
@@ -138,13 +142,24 @@ impl Facts {
 
     #[inline]
     fn add(&mut self, heap: &mut Heap, record: RecordId) -> FactKey {
+        if heap.type_of(record) == TypeId::WRAPPER {
+            self.add_wrapper(heap, record);
+        }
+        self.add_record(heap, record)
+    }
+
+    #[cold]
+    fn add_wrapper(&mut self, heap: &Heap, record: RecordId) {
+        let hash = |&wrapper: &RecordId| identity_hash(heap, wrapped(heap, wrapper));
+        self.wrappers.insert_unique(hash(&record), record, hash);
+    }
+
+    /// Makes a fact of a record that is none yet, and that truth maintenance need not know of.
+    #[inline(always)]
+    pub(super) fn add_record(&mut self, heap: &mut Heap, record: RecordId) -> FactKey {
         let born = self.tick();
         let key = self.table.insert(Fact { record, first_entry: None, newest_version: NONE, born, changed: born });
         heap.set_fact(record, Some(key));
-        if heap.type_of(record) == TypeId::WRAPPER {
-            let hash = |&wrapper: &RecordId| identity_hash(heap, wrapped(heap, wrapper));
-            self.wrappers.insert_unique(hash(&record), record, hash);
-        }
         self.changes.push(Change::Insert(key));
         key
     }
@@ -154,7 +169,7 @@ impl Facts {
         self.by_equality.insert_unique(belief.hash, (belief.hash, key), |&(hash, _)| hash);
     }
 
-    #[inline]
+    #[inline(always)]
     fn disbelieve(&mut self, key: FactKey) -> Option<Belief> {
         let belief = if self.by_equality.is_empty() { None } else { self.beliefs.remove(key) }?;
         if let Ok(entry) = self.by_equality.find_entry(belief.hash, |&(_, other)| other == key) {
@@ -179,7 +194,7 @@ impl Facts {
         self.newest_change = self.newest_change.max(fact.changed);
         self.disbelieve(key);
         heap.set_fact(fact.record, None);
-        if heap.type_of(fact.record) == TypeId::WRAPPER {
+        if !self.wrappers.is_empty() && heap.type_of(fact.record) == TypeId::WRAPPER {
             let hash = identity_hash(heap, wrapped(heap, fact.record));
             if let Ok(entry) = self.wrappers.find_entry(hash, |&wrapper| wrapper == fact.record) {
                 entry.remove();

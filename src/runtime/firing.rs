@@ -1,14 +1,14 @@
 //! Firing matches.
 
+use super::direct::{BranchRef, plan_of};
 use super::engine::State;
 use super::event::{Event, Firing};
-use super::graph::{Supported, TupleId};
-use super::propagate::Culprit;
+use super::graph::{Supported, TupleId, Turn};
+use super::propagate::{Admission, Culprit};
 use super::selection::{Match, Next};
 use super::{Engine, RunError};
-use crate::eval::Request;
-use crate::network::{BranchId, GroupId, Network};
-use crate::value::{Fault, Limit, Value};
+use crate::network::{BranchId, Network};
+use crate::value::{Fault, Limit};
 
 /// How a call that fires rules ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,8 @@ pub(super) enum Refraction {
     Off,
 }
 
+const FIRINGS_BETWEEN_CHECKS: u64 = 16;
+
 type Filter<'a> = &'a mut dyn FnMut(&Firing<'_>) -> bool;
 
 impl Engine {
@@ -58,6 +60,9 @@ impl Engine {
         let (network, state, before) = (&*self.network, &mut self.state, *fired);
         state.halted = false;
         state.settle(network, None)?;
+        let is_observed =
+            filter.is_some() || state.listener.is_some() || state.profile.is_some() || state.history.is_some();
+        let mut next_check = before;
         let stop = loop {
             state.report_mishap(network)?;
             if state.halted {
@@ -76,12 +81,18 @@ impl Engine {
                 }
                 Next::Nothing => break Stop::Exhausted,
             };
-            state.check_limits(*fired - before).map_err(|fault| state.blame(network, &fault, branch))?;
+            let is_due = *fired >= next_check;
+            next_check = if is_due { *fired + FIRINGS_BETWEEN_CHECKS } else { next_check };
+            state.check_limits(*fired - before, is_due).map_err(|fault| state.blame(network, &fault, branch))?;
             let period = network.rules[network[branch].rule].period.as_ref();
-            if period.is_some_and(|period| !period.contains(state.machine.surroundings.now()))
+            if let (Match::First(first), false, None) = (chosen, is_observed, period) {
+                let allowed = most.min(state.limits.firings) - (*fired - before);
+                state.fire_run(network, branch, first, *fired + allowed.min(FIRINGS_BETWEEN_CHECKS), fired)?;
+                continue;
+            } else if period.is_some_and(|period| !period.contains(state.machine.surroundings.now()))
                 || filter.as_mut().is_some_and(|accepts| !accepts(&state.firing(network, branch)))
             {
-                state.dismiss(network, chosen, None);
+                state.dismiss(network, chosen, branch);
                 state.settle(network, None)?;
                 continue;
             }
@@ -96,8 +107,7 @@ impl State {
     /// Stops a little short of the fuel and memory limits. A steady runaway then ends here, between two firings, and
     /// not in the middle of matching, after which the session could not go on.
     #[inline(always)]
-    fn check_limits(&mut self, fired: u64) -> Result<(), Fault> {
-        const FIRINGS_BETWEEN_CHECKS: u64 = 8;
+    fn check_limits(&mut self, fired: u64, with_margins: bool) -> Result<(), Fault> {
         if fired >= self.limits.firings {
             return Err(Fault::limit(
                 Limit::Firings,
@@ -105,7 +115,7 @@ impl State {
             ));
         }
         self.machine.budget.check_interruption()?;
-        if fired.is_multiple_of(FIRINGS_BETWEEN_CHECKS) { self.check_margins() } else { Ok(()) }
+        if with_margins { self.check_margins() } else { Ok(()) }
     }
 
     fn check_margins(&mut self) -> Result<(), Fault> {
@@ -133,8 +143,51 @@ impl State {
         self.error(network, fault, Culprit::Branch(branch), &facts)
     }
 
+    /// Fires the first match of the best branch, and goes on with the next for as long as there is nothing else to see
+    /// to, until the count of firings is `last`. That spares asking the agenda, and all that only observers need.
+    #[inline(never)]
+    fn fire_run(
+        &mut self,
+        network: &Network,
+        branch: BranchId,
+        state: BranchRef,
+        last: u64,
+        fired: &mut u64,
+    ) -> Result<(), RunError> {
+        let (plan, direct) = (&network[branch], plan_of(network, branch));
+        let rule = &network.rules[plan.rule];
+        let deaf = rule.no_loop.then_some(branch);
+        self.graph.agenda.run(Turn::of(plan));
+        self.poisoned = true;
+        let result = loop {
+            *fired += 1;
+            let acted = self.act(network, plan, rule);
+            if rule.logical {
+                self.direct.support(&mut self.graph, state, direct.facts, std::mem::take(&mut self.supported));
+            }
+            self.direct.dismiss_first(state, direct);
+            if let Err(fault) = acted {
+                return Err(self.recover(network, &fault, branch));
+            }
+            let next = self.settle_unguarded(network, deaf).and_then(|()| {
+                let is_interrupted = self.graph.agenda.is_upset || self.halted || self.workspace.mishap.is_some();
+                self.workspace.culprit = Culprit::Branch(branch);
+                Ok(*fired < last
+                    && !(is_interrupted || self.machine.budget.is_watched() || self.machine.heap.wants_collection())
+                    && (!self.direct.is_dirty(state)
+                        || self.reach_direct(network, branch, (state, direct), Admission::Open)?)
+                    && self.direct.lost(state).is_empty()
+                    && self.direct.fill_first(&mut self.machine, state, direct)?)
+            });
+            if !matches!(next, Ok(true)) {
+                break next;
+            }
+        };
+        self.guarded(network, |_| result.map(drop))
+    }
+
     /// Fires the match that is in the slots, and settles what its action has changed, even if that failed halfway.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn fire_match(
         &mut self,
         network: &Network,
@@ -153,37 +206,48 @@ impl State {
         if let (Some(group), Match::Tuple(tuple)) = (rule.activation_group, chosen) {
             self.cancel_waiting(group, tuple);
         }
-        let act = |state: &mut Self| {
-            state.machine.burn(rule.cost)?;
-            state.propagation(network).bind(&plan.action_variables)?;
-            state.machine.in_action(|machine| rule.action.run(machine))
-        };
-        let result = self.profiled(network, branch, act, |cost, _, time| {
-            cost.firings += 1;
-            cost.acting += time;
-        });
-        let error = result.err().map(|fault| Box::new(self.blame(network, &fault, branch)));
-        let supported = self.carry_out_requests(network);
+        let acted = self.profiled(
+            network,
+            branch,
+            |state| state.act(network, plan, rule),
+            |cost, _, time| {
+                cost.firings += 1;
+                cost.acting += time;
+            },
+        );
+        if let Some(history) = &mut self.history {
+            history.acting = None;
+        }
+        if rule.logical {
+            let supported = std::mem::take(&mut self.supported);
+            match chosen {
+                Match::First(state) => self.direct.support(&mut self.graph, state, plan.fact_slots.len(), supported),
+                Match::Tuple(tuple) => self.replace_support(tuple, supported),
+            }
+        }
         if refraction == Refraction::On {
-            self.dismiss(network, chosen, rule.logical.then_some(supported));
+            self.dismiss(network, chosen, branch);
         }
-        if error.is_some() {
-            // The action may have burnt all the fuel, and its changes must be settled all the same.
-            self.machine.refuel(self.limits.fuel, self.limits.depth);
+        match acted {
+            Ok(()) => self.settle(network, rule.no_loop.then_some(branch)),
+            Err(fault) => Err(self.recover(network, &fault, branch)),
         }
-        self.settle(network, rule.no_loop.then_some(branch))?;
-        error.map_or(Ok(()), |error| Err(*error))
     }
 
-    /// Takes a match off the agenda. If it has fired logically, gives it the facts that it has supported.
-    #[inline(always)]
-    fn dismiss(&mut self, network: &Network, chosen: Match, supported: Option<Supported>) {
+    /// Settles what a failed action has changed, and returns the error.
+    #[cold]
+    fn recover(&mut self, network: &Network, fault: &Fault, branch: BranchId) -> RunError {
+        let error = self.blame(network, fault, branch);
+        // The action may have burnt all the fuel.
+        self.machine.refuel(self.limits.fuel, self.limits.depth);
+        self.settle(network, network.rules[network[branch].rule].no_loop.then_some(branch)).err().unwrap_or(error)
+    }
+
+    /// Takes a match off the agenda.
+    fn dismiss(&mut self, network: &Network, chosen: Match, branch: BranchId) {
         match chosen {
-            Match::First(branch) => self.direct.dismiss_first(network, &mut self.graph, branch, supported),
-            Match::Tuple(tuple) => {
-                supported.into_iter().for_each(|supported| self.replace_support(tuple, supported));
-                self.graph.dismiss(tuple);
-            }
+            Match::First(state) => self.direct.dismiss_first(state, plan_of(network, branch)),
+            Match::Tuple(tuple) => self.graph.dismiss(tuple),
         }
     }
 
@@ -197,50 +261,6 @@ impl State {
             }
             let waiting: Vec<_> = self.graph.resting(last).filter(|&tuple| tuple != firing).collect();
             waiting.into_iter().for_each(|tuple| self.graph.dismiss(tuple));
-        }
-    }
-
-    /// Returns the facts that the action has supported.
-    fn carry_out_requests(&mut self, network: &Network) -> Supported {
-        let mut supported = Supported::new();
-        self.machine.requests.reverse();
-        while let Some(request) = self.machine.requests.pop() {
-            match request {
-                Request::Insert(value) => _ = self.state_fact(network, value),
-                Request::InsertLogical(value) => {
-                    if let Some((key, is_new)) = self.facts.insert_logical(&mut self.machine.heap, value) {
-                        supported.push(key);
-                        if is_new {
-                            self.tell_inserted(key);
-                        }
-                    }
-                }
-                Request::Modify(value, fields) => {
-                    if let Some(key) = self.fact_meant(network, value) {
-                        self.modify(key, fields);
-                    }
-                }
-                Request::Delete(value) => {
-                    if let Some(key) = self.fact_meant(network, value) {
-                        self.delete(key);
-                    }
-                }
-                Request::Focus(name) => self.focus_by_name(network, name),
-                Request::Halt => self.halted = true,
-            }
-        }
-        if let Some(history) = &mut self.history {
-            history.acting = None;
-        }
-        supported
-    }
-
-    /// A group without rules would lose the focus again at once.
-    fn focus_by_name(&mut self, network: &Network, name: Value) {
-        if let Value::Str(name) = name
-            && let Some(group) = network.groups.get_index_of(self.machine.heap.str(name))
-        {
-            self.focus(GroupId(group as u32));
         }
     }
 

@@ -15,6 +15,7 @@ impl State {
     #[cold]
     pub(super) fn hand_over(&mut self, network: &Network, branch: BranchId) -> Result<(), Fault> {
         let remains = self.direct.find(branch).map(|state| self.direct.hand_over(network, state)).unwrap_or_default();
+        self.graph.agenda.is_upset = true;
         network.memories_of(network[branch].leaf).for_each(|memory| self.call_up(network, memory));
         self.graph.wake_if_ready(network, branch);
         let leaf = self.graph.segment(network, network[branch].leaf);

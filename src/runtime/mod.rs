@@ -9,6 +9,7 @@
 //!
 //! This module knows nothing of syntax or of the verifier.
 
+mod acting;
 mod arena;
 #[cfg(feature = "net")]
 mod choosing;

@@ -1,9 +1,11 @@
 //! Finding the next match: the agenda reaches its best branches in turn, until one has a match.
 
-use super::direct::BranchRef;
+use super::RuleCost;
+use super::direct::{BranchRef, plan_of};
 use super::engine::State;
 use super::graph::{Choice, SegmentRef, TupleId, Turn};
 use super::propagate::{Admission, Culprit};
+use crate::network::direct::DirectPlan;
 use crate::network::{BranchId, Network};
 use crate::value::Fault;
 
@@ -48,11 +50,12 @@ impl State {
 
     #[inline(always)]
     fn direct_offer(&mut self, network: &Network, branch: BranchId, state: BranchRef) -> Result<Next, Fault> {
+        let plan = plan_of(network, branch);
         self.workspace.culprit = Culprit::Branch(branch);
-        if self.direct.is_dirty(state) && !self.reach_direct(network, branch, state, Admission::Open)? {
+        if self.direct.is_dirty(state) && !self.reach_direct(network, branch, (state, plan), Admission::Open)? {
             return Ok(Next::Nothing);
         }
-        let has_match = self.direct.fill_first(network, &mut self.machine, state)?;
+        let has_match = self.direct.fill_first(&mut self.machine, state, plan)?;
         let has_lost = !self.direct.lost(state).is_empty();
         if has_lost {
             self.graph.unsupported.append(self.direct.lost(state));
@@ -107,7 +110,7 @@ impl State {
     ) -> Result<(), Fault> {
         if let Some(state) = self.direct.find(branch) {
             if self.direct.is_dirty(state) {
-                self.reach_direct(network, branch, state, admission)?;
+                self.reach_direct(network, branch, (state, plan_of(network, branch)), admission)?;
             }
         } else if let Some(leaf) = self.graph.find_segment(network[branch].leaf)
             && self.graph.segments[leaf].dirty
@@ -119,23 +122,41 @@ impl State {
 
     /// Says whether the branch is still matched directly.
     #[inline(always)]
-    fn reach_direct(
+    pub(super) fn reach_direct(
         &mut self,
         network: &Network,
         branch: BranchId,
-        state: BranchRef,
+        state: (BranchRef, &DirectPlan),
         admission: Admission,
     ) -> Result<bool, Fault> {
-        let work = |this: &mut Self| this.direct.reach(network, &mut this.graph, &mut this.machine, state, admission);
-        let reached = self.profiled(network, branch, work, |cost, reached, time| {
-            let width = network[branch].fact_slots.len();
-            cost.matches += reached.as_ref().map_or(0, |reached| reached.versions_queued / width) as u64;
-            cost.matching += time;
-        })?;
-        if reached.is_in_debt {
+        let is_in_debt = match self.profile {
+            None => self.direct.reach(network, &mut self.graph, &mut self.machine, state, admission)?,
+            Some(_) => self.reach_direct_profiled(network, branch, state, admission)?,
+        };
+        if is_in_debt {
             self.hand_over(network, branch)?;
         }
-        Ok(!reached.is_in_debt)
+        Ok(!is_in_debt)
+    }
+
+    #[cold]
+    fn reach_direct_profiled(
+        &mut self,
+        network: &Network,
+        branch: BranchId,
+        state: (BranchRef, &DirectPlan),
+        admission: Admission,
+    ) -> Result<bool, Fault> {
+        let work = |this: &mut Self| {
+            this.direct.versions_queued = 0;
+            let reached = this.direct.reach(network, &mut this.graph, &mut this.machine, state, admission);
+            (reached, this.direct.versions_queued / state.1.facts)
+        };
+        let charge = |cost: &mut RuleCost, &(_, queued): &(_, usize), time| {
+            cost.matches += queued as u64;
+            cost.matching += time;
+        };
+        self.profiled(network, branch, work, charge).0
     }
 
     /// Returns how many new matches the branch has.

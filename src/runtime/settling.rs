@@ -13,16 +13,26 @@ impl State {
     /// `deaf` is the branch under `no-loop` whose action made the changes.
     #[inline(always)]
     pub(super) fn settle(&mut self, network: &Network, deaf: Option<BranchId>) -> Result<(), RunError> {
+        if !self.started {
+            self.start(network);
+        }
         self.guarded(network, |state| state.settle_unguarded(network, deaf))
     }
 
-    fn settle_unguarded(&mut self, network: &Network, deaf: Option<BranchId>) -> Result<(), Fault> {
-        if !std::mem::replace(&mut self.started, true) {
-            network.unconditional.iter().for_each(|&branch| self.graph.wake_if_ready(network, branch));
-        }
+    fn start(&mut self, network: &Network) {
+        self.started = true;
+        self.direct.open(network);
+        network.unconditional.iter().for_each(|&branch| self.graph.wake_if_ready(network, branch));
+    }
+
+    #[inline(never)]
+    pub(super) fn settle_unguarded(&mut self, network: &Network, deaf: Option<BranchId>) -> Result<(), Fault> {
         loop {
             self.apply_changes(network, deaf.is_some())?;
-            self.graph.wake_sleepers(network);
+            self.direct.wake_sleepers(network, &mut self.graph.agenda);
+            if !self.graph.filled.is_empty() {
+                self.graph.wake_sleepers(network);
+            }
             if let Some(branch) = deaf {
                 self.reach_if_dirty(network, branch, Admission::Closed)?;
                 self.direct.forget_replacements();
@@ -83,11 +93,9 @@ impl State {
                     let fields = std::mem::take(fields);
                     self.apply_modify(network, key, stamp, &fields, remembered)?;
                 }
-                Change::Delete(_, mut next, version) => {
+                Change::Delete(_, first, version) => {
                     self.direct.delete(network, &mut self.graph, version);
-                    while let Some(entry) = next {
-                        next = self.graph.leave(entry);
-                    }
+                    first.into_iter().for_each(|first| self.graph.leave_all(first));
                 }
             }
         }
@@ -99,14 +107,16 @@ impl State {
     fn apply_insert(&mut self, network: &Network, key: FactKey) -> Result<(), Fault> {
         let Self { facts, graph, direct, machine, workspace, .. } = self;
         let Some(fact) = facts.table.get_mut(key) else { return Ok(()) };
-        let intake = network.alpha.intake(machine.heap.type_of(fact.record));
+        let ty = machine.heap.type_of(fact.record);
+        let intake = network.alpha.intake(ty);
         if !intake.is_matched {
             return Ok(());
         }
         graph.clock = fact.born;
         Propagation { network, graph, machine, workspace }.classify(fact.record, intake, None)?;
         if !direct.is_retired {
-            fact.newest_version = direct.enter(network, graph, &machine.heap, fact.record, &workspace.patterns, !0);
+            let shaped = (fact.record, &network.stores.shapes[ty.index()]);
+            fact.newest_version = direct.enter(network, graph, &machine.heap, shaped, &workspace.patterns, !0);
         }
         if intake.feeds_nodes || direct.has_handed_over {
             fact.first_entry = Propagation { network, graph, machine, workspace }.insert(fact.record);
@@ -130,8 +140,10 @@ impl State {
         graph.clock = stamp;
         Propagation { network, graph, machine, workspace }.classify(fact.record, intake, Some(fields))?;
         if !direct.is_retired {
-            let hearing = network.stores.shapes[ty.index()].hearing(fields);
-            let successor = direct.enter(network, graph, &machine.heap, fact.record, &workspace.patterns, hearing);
+            let shape = &network.stores.shapes[ty.index()];
+            let hearing = shape.hearing(fields);
+            let successor =
+                direct.enter(network, graph, &machine.heap, (fact.record, shape), &workspace.patterns, hearing);
             fact.newest_version = direct.replace(network, graph, [fact.newest_version, successor], hearing, remembered);
         }
         if intake.feeds_nodes || direct.has_handed_over {

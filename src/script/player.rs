@@ -283,7 +283,8 @@ fn insert(session: &mut Session, ty: TypeId, fields: &[(FieldId, Value)]) -> Res
     let machine = &mut session.engine.state.machine;
     let record = machine.heap.ensure_room(0).and_then(|()| machine.blank(ty))?;
     fields.iter().for_each(|&(field, value)| machine.heap.set_field(record, field, value));
-    Ok(session.insert_value(Value::Record(record)))
+    let key = session.engine.insert_new(record, ty);
+    Ok(session.handle(key))
 }
 
 /// Finds a command's verb and its value, and the values of its other keys in the order of [`VERBS`].

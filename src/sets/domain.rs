@@ -82,7 +82,7 @@ impl Scalar {
             Value::Float(value) if !value.is_nan() => float_rank(value).into(),
             Value::Double(value) if !value.is_nan() => double_rank(value).into(),
             Value::Enum(_, place) => place.into(),
-            Value::DateTime(seconds, nanos) => i128::from(seconds) * NANOS_PER_SECOND + i128::from(nanos),
+            Value::DateTime(nanos, seconds) => i128::from(seconds) * NANOS_PER_SECOND + i128::from(nanos),
             _ => return None,
         })
     }
@@ -152,7 +152,7 @@ impl Domain {
             }
             Self::Date => Value::Date(rank as i32),
             Self::DateTime => {
-                Value::DateTime(rank.div_euclid(NANOS_PER_SECOND) as i64, rank.rem_euclid(NANOS_PER_SECOND) as u32)
+                Value::DateTime(rank.rem_euclid(NANOS_PER_SECOND) as u32, rank.div_euclid(NANOS_PER_SECOND) as i64)
             }
             Self::Decimal | Self::Text | Self::Enum(_) | Self::Reference => return None,
         })

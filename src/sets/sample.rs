@@ -26,7 +26,7 @@ impl Domain {
             Value::Float(value) => Data::Float(value.to_string().parse().ok()?),
             Value::Double(value) => Data::Float(value),
             Value::Date(days) => Data::Date(Date(calendar::date(days))),
-            Value::DateTime(seconds, nanos) => Data::DateTime(DateTime(calendar::date_time(seconds, nanos))),
+            Value::DateTime(nanos, seconds) => Data::DateTime(DateTime(calendar::date_time(seconds, nanos))),
             value => Data::Integer(value.whole()?),
         })
     }

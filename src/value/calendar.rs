@@ -34,7 +34,7 @@ impl From<Date> for Value {
 impl From<DateTime> for Value {
     fn from(DateTime(time): DateTime) -> Self {
         let clock = time.time().duration_since(civil::Time::midnight());
-        Self::DateTime(i64::from(days(time.date())) * DAY + clock.as_secs(), clock.subsec_nanos() as u32)
+        Self::DateTime(clock.subsec_nanos() as u32, i64::from(days(time.date())) * DAY + clock.as_secs())
     }
 }
 

@@ -159,7 +159,7 @@ fn bits(value: Value) -> u64 {
         Value::Long(n) => n as u64,
         Value::Float(x) => float(x.into()),
         Value::Double(x) => float(x),
-        Value::DateTime(seconds, nanos) => seconds as u64 ^ u64::from(nanos) << 34,
+        Value::DateTime(nanos, seconds) => seconds as u64 ^ u64::from(nanos) << 34,
         Value::Enum(ty, place) => (ty.index() as u64) << 32 | u64::from(place),
         Value::Str(id) => 2 << 40 | u64::from(id.bits()),
         Value::Record(id) => 3 << 40 | u64::from(id.bits()),

@@ -40,7 +40,7 @@ impl Exporter<'_> {
             Value::Float(x) => Data::Float(x.to_string().parse().unwrap_or(x.into())),
             Value::Double(x) => Data::Float(x),
             Value::Date(days) => Data::Date(Date(calendar::date(days))),
-            Value::DateTime(seconds, nanos) => Data::DateTime(DateTime(calendar::date_time(seconds, nanos))),
+            Value::DateTime(nanos, seconds) => Data::DateTime(DateTime(calendar::date_time(seconds, nanos))),
             Value::Str(id) => Data::Text(self.heap.str(id).into()),
             Value::Enum(ty, place) => Data::Text(self.heap.schema()[ty].constants()[place as usize].clone()),
             _ => Data::Text(to_text(self.heap, value)?),

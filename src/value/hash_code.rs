@@ -28,7 +28,7 @@ fn code(heap: &Heap, value: Value, depth: usize, steps: &mut usize) -> Result<i3
         Value::Double(x) => fold((if x.is_nan() { f64::NAN } else { x }).to_bits() as i64),
         Value::Str(id) => heap.str(id).encode_utf16().fold(0, |sum, unit| step(sum, unit.into())),
         Value::Date(days) => date(days),
-        Value::DateTime(seconds, nanos) => {
+        Value::DateTime(nanos, seconds) => {
             let nanos = seconds.rem_euclid(calendar::DAY) * 1_000_000_000 + i64::from(nanos);
             date(seconds.div_euclid(calendar::DAY) as i32) ^ fold(nanos)
         }
@@ -36,7 +36,7 @@ fn code(heap: &Heap, value: Value, depth: usize, steps: &mut usize) -> Result<i3
         Value::Record(_) | Value::Object(_) => match as_decimal(heap, value) {
             Some(number) if heap.parts(value, Class::BigInteger).is_some() => unscaled(number),
             Some(number) => step(unscaled(number), number.fractional_digit_count() as i32),
-            None if let Some(Temporal { class, utc: Value::DateTime(seconds, nanos), .. }) =
+            None if let Some(Temporal { class, utc: Value::DateTime(nanos, seconds), .. }) =
                 Temporal::of(heap, value) =>
             {
                 temporal(class, seconds, nanos)

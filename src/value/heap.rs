@@ -7,7 +7,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use super::strings::Strings;
-use super::{Fault, FieldId, Limit, Literals, Object, Schema, StrId, TypeId, Value};
+use super::{Fault, Field, FieldId, Limit, Literals, Object, Schema, StrId, TypeId, Value};
 
 slotmap::new_key_type! {
     /// Names a fact in its session's working memory.
@@ -69,6 +69,8 @@ struct Marks {
     strings: Vec<bool>,
     cells: Vec<bool>,
     objects: Vec<bool>,
+    /// By type, how many fields it has, and whether they are all of types that hold nothing on the heap.
+    layouts: Vec<(usize, bool)>,
 }
 
 /// The heap of one session.
@@ -122,17 +124,21 @@ impl Heap {
     #[inline]
     pub(crate) fn record(&mut self, ty: TypeId, fields: &[Value]) -> RecordId {
         debug_assert_eq!(fields.len(), self.schema[ty].fields.len());
-        self.bytes += (1 + fields.len()) * size_of::<Cell>();
-        let header = Cell::Header { ty, fact: None };
-        let fields = fields.iter().map(|&value| Cell::Field(value));
-        if let Some(id) = self.free_records.get_mut(fields.len()).and_then(Vec::pop) {
-            self.cells[id.header()] = header;
-            self.cells[id.fields()..].iter_mut().zip(fields).for_each(|(cell, field)| *cell = field);
-            return id;
-        }
-        let id = RecordId::after(self.cells.len());
-        self.cells.push(header);
-        self.cells.extend(fields);
+        let id = self.unfilled_record(ty, fields.len());
+        self.cells[id.fields()..].iter_mut().zip(fields).for_each(|(cell, &field)| *cell = Cell::Field(field));
+        id
+    }
+
+    /// Makes a record whose fields the caller must all set before anything else can reach it.
+    #[inline(always)]
+    pub(crate) fn unfilled_record(&mut self, ty: TypeId, fields: usize) -> RecordId {
+        self.bytes += (1 + fields) * size_of::<Cell>();
+        let id = self.free_records.get_mut(fields).and_then(Vec::pop).unwrap_or_else(|| {
+            let id = RecordId::after(self.cells.len());
+            self.cells.extend(std::iter::repeat_n(Cell::Field(Value::Null), 1 + fields));
+            id
+        });
+        self.cells[id.header()] = Cell::Header { ty, fact: None };
         id
     }
 
@@ -237,27 +243,30 @@ impl Heap {
 
     /// Frees all that `roots` does not reach.
     pub(crate) fn collect(&mut self, roots: impl Iterator<Item = Value>) {
+        let is_flat = |field: &Field| field.ty.primitive().is_some();
         let mut marks = Marks {
             strings: vec![false; self.strings.own_places()],
             cells: vec![false; self.cells.len()],
             objects: vec![false; self.objects.len()],
+            layouts: self.schema.iter().map(|(.., ty)| (ty.fields.len(), ty.fields.iter().all(is_flat))).collect(),
         };
         let mut reached = Vec::new();
-        for root in roots {
-            reached.push(root);
+        roots.for_each(|root| {
+            self.mark(root, &mut marks, &mut reached);
             while let Some(value) = reached.pop() {
                 self.mark(value, &mut marks, &mut reached);
             }
-        }
+        });
         let before = self.bytes();
         self.strings.sweep(&marks.strings);
-        self.bytes = self.sweep_records(&marks.cells) + self.sweep_objects(&marks.objects);
+        self.bytes = self.sweep_records(&marks) + self.sweep_objects(&marks.objects);
         // A heap with next to no garbage is still being filled, and is not worth another look so soon.
         let growth = if self.bytes() > before - before / 16 { 3 * self.bytes() } else { self.bytes() };
         let headroom = self.limit.saturating_sub(self.bytes()) / 2;
         self.collect_at = self.bytes() + growth.min(headroom).max(Self::FIRST_COLLECTION);
     }
 
+    #[inline(always)]
     fn mark(&self, value: Value, marks: &mut Marks, reached: &mut Vec<Value>) {
         let mut reach = |held| {
             if matches!(held, Value::Str(_) | Value::Record(_) | Value::Object(_)) {
@@ -274,19 +283,21 @@ impl Heap {
                 self.object(id).trace(&mut reach);
             }
             Value::Record(id) if !std::mem::replace(&mut marks.cells[id.header()], true) => {
-                self.schema[self.type_of(id)].field_ids().for_each(|field| reach(self.field(id, field)));
+                if let (fields, false) = marks.layouts[self.type_of(id).index()] {
+                    (0..fields as u32).for_each(|field| reach(self.field(id, FieldId(field))));
+                }
             }
             _ => {}
         }
     }
 
     /// Lists every unmarked record as free, and returns the bytes of the others.
-    fn sweep_records(&mut self, marked: &[bool]) -> usize {
+    fn sweep_records(&mut self, marks: &Marks) -> usize {
         self.free_records.iter_mut().for_each(Vec::clear);
         let (mut place, mut live) = (0, 0);
         while let Some(Cell::Header { ty, .. }) = self.cells.get(place) {
-            let fields = self.schema[*ty].fields.len();
-            if marked[place] {
+            let fields = marks.layouts[ty.index()].0;
+            if marks.cells[place] {
                 live += 1 + fields;
             } else {
                 if self.free_records.len() <= fields {

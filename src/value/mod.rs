@@ -53,6 +53,8 @@ pub(crate) use types::{Primitive, Type, class_name, is_instance, runtime_type};
 
 /// A value inside the engine. The derived `==` is Java's identity, with equal strings always identical.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+// With a narrower tag, a value is copied in odd pieces.
+#[repr(u32)]
 pub(crate) enum Value {
     #[default]
     Null,
@@ -66,8 +68,8 @@ pub(crate) enum Value {
     Str(StrId),
     /// A `LocalDate`, in days since 1970-01-01.
     Date(i32),
-    /// A `LocalDateTime`, in seconds since 1970-01-01T00:00 and nanoseconds.
-    DateTime(i64, u32),
+    /// A `LocalDateTime`, as nanoseconds and then seconds since 1970-01-01T00:00. The other order would not fit.
+    DateTime(u32, i64),
     /// A constant, by its place in its enum.
     Enum(TypeId, u32),
     /// An instance of a declared type.

@@ -35,7 +35,7 @@ pub(crate) fn order(heap: &Heap, left: Value, right: Value) -> Option<Ordering> 
         (Value::Double(a), Value::Double(b)) => a.partial_cmp(&b),
         (Value::Str(a), Value::Str(b)) => Some(order_texts(heap.str(a), heap.str(b))),
         (Value::Bool(a), Value::Bool(b)) => Some(a.cmp(&b)),
-        (Value::DateTime(a, x), Value::DateTime(b, y)) => Some((a, x).cmp(&(b, y))),
+        (Value::DateTime(x, a), Value::DateTime(y, b)) => Some((a, x).cmp(&(b, y))),
         (Value::Enum(a, x), Value::Enum(b, y)) => (a == b).then(|| x.cmp(&y)),
         (Value::Object(_), Value::Object(_))
             if let (Some((class, a)), Some((other, b))) = (stand_in(heap, left), stand_in(heap, right)) =>
@@ -50,7 +50,7 @@ pub(crate) fn order(heap: &Heap, left: Value, right: Value) -> Option<Ordering> 
 pub(crate) fn stand_in(heap: &Heap, value: Value) -> Option<(Class, Value)> {
     match heap.parts(value, Class::Duration) {
         Some(&[Value::Long(seconds), Value::Int(nanos)]) => {
-            Some((Class::Duration, Value::DateTime(seconds, nanos as u32)))
+            Some((Class::Duration, Value::DateTime(nanos as u32, seconds)))
         }
         _ => Temporal::of(heap, value).map(|time| (time.class, time.utc)),
     }

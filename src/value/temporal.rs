@@ -113,7 +113,7 @@ impl Temporal {
 
     /// Appends Java's string form.
     pub(super) fn write(self, out: &mut String) {
-        let Value::DateTime(seconds, nanos) = self.utc else { return };
+        let Value::DateTime(nanos, seconds) = self.utc else { return };
         let local = calendar::date_time(seconds + i64::from(self.zone.seconds), nanos);
         match self.class {
             Class::Date | Class::Calendar => _ = write!(out, "{}", local.strftime(LEGACY_FORM)),

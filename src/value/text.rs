@@ -45,7 +45,7 @@ impl Writer<'_> {
             Value::Float(x) => Digits::write_float(x, out),
             Value::Double(x) => Digits::write_double(x, out),
             Value::Date(days) => calendar::write_date(calendar::date(days), out),
-            Value::DateTime(seconds, nanos) => calendar::write_date_time(calendar::date_time(seconds, nanos), out),
+            Value::DateTime(nanos, seconds) => calendar::write_date_time(calendar::date_time(seconds, nanos), out),
             Value::Enum(ty, place) => {
                 let name = &self.heap.schema()[ty].constants()[place as usize];
                 match ty {

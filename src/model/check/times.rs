@@ -15,7 +15,7 @@ impl<'s> Checker<'s> {
     fn quoted_millis(&mut self, text: &str, span: Span) -> Expr {
         let time = date_time(text).map(Value::from).or_else(|| Some(Temporal::parse(Class::Instant, text)?.utc));
         match time {
-            Some(Value::DateTime(seconds, nanos)) => {
+            Some(Value::DateTime(nanos, seconds)) => {
                 Expr::literal(Literal::Long(seconds * 1000 + i64::from(nanos / 1_000_000)), span)
             }
             _ => self.error(

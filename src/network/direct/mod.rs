@@ -12,7 +12,9 @@ mod unannounced;
 mod words;
 
 pub(super) use outline::plan;
-pub(crate) use plan::{DirectPlan, Function, IndexPlan, Lookup, Place, Step, Total};
-pub(crate) use stores::{Classes, Reading, StoreId};
+pub(crate) use plan::{
+    Accumulation, DirectPlan, Fold, Function, IndexPlan, Lookup, MOST_RESULTS, Place, RESULT_WORDS, Step, Total,
+};
+pub(crate) use stores::{Classes, Reading, Shape, StoreId};
 pub(super) use stores::{Stores, Warehouse};
-pub(crate) use term::{Check, Frame, MOST_SLOTS, NULL, Slots, Word, word};
+pub(crate) use term::{Check, Frame, MOST_SLOTS, NULL, Slots, Term, Word, word};

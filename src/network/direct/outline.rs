@@ -1,9 +1,11 @@
 //! From a branch to its places, and what must hold among them.
 
+use std::cmp::Reverse;
+
 use super::route::{Nested, Planner, Scope, Shelf};
 use super::term::{Check, Column, MOST_SLOTS, Slots, Term};
 use super::words::{Binding, Translator, has_facts};
-use super::{Classes, DirectPlan, Function, Place, Total, Warehouse};
+use super::{Classes, DirectPlan, Fold, Function, MOST_RESULTS, Place, RESULT_WORDS, Total, Warehouse};
 use crate::eval::Compiler;
 use crate::model::{AggregateKind, ExprKind, VarId};
 use crate::pattern::{Branch, Contributor, Element, Form, Matcher, PatternId};
@@ -57,19 +59,31 @@ pub(in crate::network) fn plan<'a>(
     let Outliner { sites: [mut sites, inner], totals, .. } = outliner;
     sites.extend(inner);
     let spare_slots = sites[facts..].iter().map(|site| site.enclosing.len() + 1).max().unwrap_or(0);
-    if sites.len() + spare_slots > MOST_SLOTS {
+    if facts == 0 || sites.len() + spare_slots.max(1) > MOST_SLOTS {
         return None;
     }
-    let watched =
-        (0..facts).rev().max_by_key(|&place| if facts > 1 { rarity(sites[place].matcher.pattern) } else { 0 })?;
+    let mut by_rarity: Box<[_]> = (0..).zip(&sites[..facts]).map(|(place, site)| (place, site.class)).collect();
+    by_rarity.sort_by_cached_key(|&(place, _)| Reverse(rarity(sites[usize::from(place)].matcher.pattern)));
     let shelves: Vec<Shelf> =
         sites.iter().map(|site| (warehouse.store(site.matcher, site.class), site.class)).collect();
     let places = (0..sites.len()).map(|number| place(warehouse, &shelves, &top, &sites, number)).collect();
-    let of_facts = top.facts.iter().fold(0, |slots, &(slot, _)| slots | 1 << slot);
+    let those =
+        |is_among: &dyn Fn(usize) -> bool| (0..sites.len()).fold(0, |all, n| all | Slots::from(is_among(n)) << n);
+    let fact_places = those(&|number| number < facts);
     let mut rest = Scope { facts: Vec::new(), ..top };
-    rest.checks.retain_mut(|check| check.sides.iter_mut().any(|side| side.reads() & !of_facts != 0));
-    let screen = Planner::steps(warehouse, &shelves, rest, of_facts);
-    Some(DirectPlan { places, facts, watched, screen, totals: totals.into() })
+    rest.checks.retain_mut(|check| check.sides.iter_mut().any(|side| side.reads() & !fact_places != 0));
+    Some(DirectPlan {
+        places,
+        facts,
+        fact_places,
+        inner_places: those(&|number| number >= facts),
+        helped_by_arrival: those(&|n| matches!(sites[n].standing, Standing::Affirmed | Standing::Accumulated)),
+        own_places: sites[..facts].iter().map(|site| (site.matcher.slot, site.class)).collect(),
+        by_rarity,
+        patience: warehouse.tuning.patience as usize,
+        screen: Planner::steps(warehouse, &shelves, rest, fact_places),
+        totals: totals.into(),
+    })
 }
 
 fn place(warehouse: &mut Warehouse<'_>, shelves: &[Shelf], top: &Scope, sites: &[Site<'_>], number: usize) -> Place {
@@ -95,10 +109,8 @@ fn place(warehouse: &mut Warehouse<'_>, shelves: &[Shelf], top: &Scope, sites: &
     Place {
         store: shelves[number].0,
         class: site.class,
-        variable: site.matcher.slot,
         seed,
         route: Planner::steps(warehouse, shelves, scope, 1 << seed),
-        helped_by_arrival: matches!(site.standing, Standing::Affirmed | Standing::Accumulated),
         helped_by_departure: site.standing != Standing::Affirmed,
         finds_only_new: fills_match || matches!(site.standing, Standing::Forbidden | Standing::Accumulated),
         telling: read.first().copied().filter(|first| read.iter().all(|index| index == first)),
@@ -182,6 +194,8 @@ impl<'a> Outliner<'a, '_> {
     ) -> Option<()> {
         let [Contributor { elements, inputs }] = source else { return None };
         let [Element::Fact(matcher)] = &elements[..] else { return None };
+        let results = MOST_RESULTS * top.nested.iter().filter(|nested| nested.functions.is_some()).count();
+        (kinds.len() < MOST_RESULTS && results < RESULT_WORDS).then_some(())?;
         let mut scope = Scope::default();
         self.fact(matcher, Some(Standing::Accumulated), &mut scope)?;
         let slot = self.enclosing.pop()?;
@@ -200,18 +214,25 @@ impl<'a> Outliner<'a, '_> {
             (input.reads() & !(1 << slot) == 0).then_some(())?;
             input.each_column(&mut |column| column.slot = 0);
             let is_long = kind == AggregateKind::Count || ty.primitive() == Some(Primitive::Long);
-            functions.push(Function { kind, input, is_long });
+            let fold = match kind {
+                AggregateKind::Min => Fold::Least,
+                AggregateKind::Max => Fold::Greatest,
+                _ if is_long => Fold::LongSum,
+                _ => Fold::IntSum,
+            };
+            functions.push((Function { fold, input }, is_long));
         }
         self.translator.bindings.pop();
-        for (function, index) in functions.iter().zip(1..) {
-            let is_extreme = matches!(function.kind, AggregateKind::Min | AggregateKind::Max);
+        for (&(ref function, is_long), index) in functions.iter().zip(1..) {
+            let is_extreme = matches!(function.fold, Fold::Least | Fold::Greatest);
             let variable = VarId(self.translator.bindings.len() as u32);
-            self.totals.push(Total { variable, slot, column: index, is_long: function.is_long, is_extreme });
+            self.totals.push(Total { variable, slot, column: index, is_long, is_extreme });
             self.translator.bindings.push(Binding::Total { column: Column { slot, index }, is_extreme });
             // A lone extreme of nothing is no match.
             top.checks.extend((is_extreme && functions.len() == 1).then(|| has_facts(slot)));
         }
-        top.nested.push(Nested { own: 1 << slot, alternatives: vec![scope], wanted: true, functions: Some(functions) });
+        let functions = Some((functions.into_iter().map(|(function, _)| function).collect(), results as u32));
+        top.nested.push(Nested { own: 1 << slot, alternatives: vec![scope], wanted: true, functions });
         Some(())
     }
 }

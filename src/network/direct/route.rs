@@ -4,8 +4,11 @@
 //! can be looked up by key, and each test comes as soon as all that it reads is known.
 
 use super::term::{Check, Column, Slots, Term};
-use super::{Classes, Function, IndexPlan, Lookup, Step, StoreId, Warehouse};
+use super::{Accumulation, Classes, Function, IndexPlan, Lookup, Step, StoreId, Warehouse};
 use crate::value::Comparison;
+
+/// Going through so few facts is quicker than an index.
+const FEW: usize = 4;
 
 /// Where the facts of a place are.
 pub(super) type Shelf = (StoreId, Classes);
@@ -26,7 +29,8 @@ pub(super) struct Nested {
     pub(super) own: Slots,
     pub(super) alternatives: Vec<Scope>,
     pub(super) wanted: bool,
-    pub(super) functions: Option<Vec<Function>>,
+    /// With the place of the results.
+    pub(super) functions: Option<(Vec<Function>, u32)>,
 }
 
 impl Nested {
@@ -161,16 +165,15 @@ impl<'a, 'b> Planner<'a, 'b> {
 
     fn nest(&mut self, Nested { own, mut alternatives, wanted, functions }: Nested) {
         let known = self.knowledge.known;
-        let Some(functions) = functions else {
+        let Some((functions, results)) = functions else {
             let steps = |scope| Planner::steps(self.warehouse, self.shelves, scope, known);
-            let alternatives = alternatives.into_iter().map(steps).collect();
-            return self.steps.push(Step::Quantifier { wanted, alternatives });
+            return self.steps.push(quantifier(wanted, alternatives.into_iter().map(steps).collect()));
         };
         let source = alternatives.remove(0);
         let (slot, place) = source.facts[0];
         let checks = Knowledge { known, checks: source.checks, classes: Vec::new() }.learn_slot(slot);
         let lookup = self.lookup(slot, place, checks, Some(&functions));
-        self.steps.push(Step::Accumulate(lookup, functions.into()));
+        self.steps.push(Step::Accumulate(Accumulation { lookup, functions: functions.into(), results }));
         self.check(own);
     }
 
@@ -183,17 +186,37 @@ impl<'a, 'b> Planner<'a, 'b> {
         let settled = usize::from(keys.len() == 1);
         let functions = functions.filter(|_| keys.len() + checks.len() == settled).map(Box::from);
         let (plan, (store, class)) = (IndexPlan { key, axes, functions }, self.shelves[usize::from(place)]);
+        let tuning = self.warehouse.tuning;
+        let is_indexed = tuning.join_indexes && plan != IndexPlan::default();
         Lookup {
             place,
             slot,
             class,
-            index: if plan == IndexPlan::default() { None } else { self.warehouse.index(store, plan) },
+            bit: 1 << place,
+            few: if is_indexed { FEW.min(tuning.order_from as usize) } else { usize::MAX },
+            large: tuning.order_from as usize / 8,
+            index: if is_indexed { self.warehouse.index(store, &plan) } else { 0 },
+            plan,
             key: keys.iter().map(|check| check.sides[1].clone()).collect(),
             limits: limits.into(),
             checks: keys.into_iter().chain(checks).collect(),
             settled,
         }
     }
+}
+
+/// The last join of an alternative needs only one fact, and if that is all there is to it, it needs no step of its own.
+fn quantifier(wanted: bool, alternatives: Vec<Box<[Step]>>) -> Step {
+    let mut alternatives: Vec<_> = alternatives.into_iter().map(Vec::from).collect();
+    let is_single = matches!(&alternatives[..], [only] if only.len() == 1);
+    for steps in &mut alternatives {
+        match steps.pop() {
+            Some(Step::Join(lookup)) if is_single => return Step::Exists(lookup, wanted),
+            Some(Step::Join(lookup)) => steps.push(Step::Exists(lookup, true)),
+            other => steps.extend(other),
+        }
+    }
+    Step::Quantifier { wanted, alternatives: alternatives.into_iter().map(Vec::into).collect() }
 }
 
 /// Up to two inequalities for an index to answer, as its axes and the lookup's limits.

@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::IndexPlan;
 use super::unannounced::Unannounced;
 use crate::model::Program;
-use crate::network::BranchId;
+use crate::network::{BranchId, Tuning};
 use crate::pattern::{FieldMask, Matcher, PatternId};
 use crate::value::{Declaration, FieldId, Schema, TypeId};
 
@@ -53,10 +53,19 @@ impl Shape {
     }
 }
 
+/// A store of a pattern, and its others. Nearly all patterns have just one. Without any, the class is zero.
+pub(crate) struct Target {
+    pub(crate) store: StoreId,
+    pub(crate) class: Classes,
+    pub(crate) next: Option<Box<Target>>,
+}
+
 /// The stores and shapes of a network.
 #[derive(Default)]
 pub(crate) struct Stores {
     pub(crate) plans: Vec<StorePlan>,
+    /// By pattern.
+    pub(crate) targets: Vec<Target>,
     /// By type.
     pub(crate) shapes: Vec<Shape>,
 }
@@ -64,6 +73,7 @@ pub(crate) struct Stores {
 /// Gathers the stores and shapes while branches are planned.
 pub(in crate::network) struct Warehouse<'a> {
     pub(super) schema: &'a Schema,
+    pub(super) tuning: Tuning,
     unannounced: Unannounced,
     stores: Stores,
     identities: IndexSet<(PatternId, FieldMask), foldhash::fast::RandomState>,
@@ -82,12 +92,13 @@ pub(super) fn root(schema: &Schema, ty: TypeId) -> TypeId {
 }
 
 impl<'a> Warehouse<'a> {
-    pub(in crate::network) fn new(program: &'a Program) -> Self {
+    pub(in crate::network) fn new(program: &'a Program, tuning: Tuning) -> Self {
         let shapes = vec![Shape::default(); program.schema.iter().count()];
         Self {
             schema: &program.schema,
+            tuning,
             unannounced: Unannounced::of(program),
-            stores: Stores { plans: Vec::new(), shapes },
+            stores: Stores { shapes, ..Stores::default() },
             identities: IndexSet::default(),
         }
     }
@@ -116,8 +127,12 @@ impl<'a> Warehouse<'a> {
         place_in(&mut self.stores.shapes[root.index()].columns, reading, Shape::MOST_COLUMNS).map(|index| index as u32)
     }
 
-    pub(super) fn index(&mut self, store: StoreId, plan: IndexPlan) -> Option<u32> {
-        place_in(&mut self.stores.plans[store.0 as usize].indexes, plan, usize::MAX).map(|place| place as u32)
+    pub(super) fn index(&mut self, store: StoreId, plan: &IndexPlan) -> usize {
+        let indexes = &mut self.stores.plans[store.0 as usize].indexes;
+        indexes.iter().position(|known| known == plan).unwrap_or_else(|| {
+            indexes.push(plan.clone());
+            indexes.len() - 1
+        })
     }
 
     pub(in crate::network) fn watch(&mut self, store: StoreId, branch: BranchId) {
@@ -129,14 +144,14 @@ impl<'a> Warehouse<'a> {
         self.identities.get_index_of(&(pattern, listens.clone())).map(|place| StoreId(place as u32))
     }
 
-    /// Each store, with its pattern and its class.
-    pub(in crate::network) fn stores(&self) -> impl Iterator<Item = (PatternId, StoreId, Classes)> {
-        let stores = self.identities.iter().zip(&self.stores.plans).zip(0..);
-        stores.map(|((&(pattern, _), plan), place)| (pattern, StoreId(place), plan.class))
-    }
-
-    pub(in crate::network) fn finish(self) -> Stores {
-        let Stores { plans, shapes: of_roots } = self.stores;
+    pub(in crate::network) fn finish(self, patterns: usize) -> Stores {
+        let Stores { plans, shapes: of_roots, .. } = self.stores;
+        let mut targets: Vec<_> = (0..patterns).map(|_| Target { store: StoreId(0), class: 0, next: None }).collect();
+        for ((&(pattern, _), plan), place) in self.identities.iter().zip(&plans).zip(0..) {
+            let target = Target { store: StoreId(place), class: plan.class, next: None };
+            let former = std::mem::replace(&mut targets[pattern.index()], target);
+            targets[pattern.index()].next = (former.class != 0).then(|| Box::new(former));
+        }
         let shape = |(ty, _, declaration): (_, _, &Declaration)| {
             let mut shape = of_roots[root(self.schema, ty).index()].clone();
             for reading in &mut shape.columns {
@@ -149,6 +164,6 @@ impl<'a> Warehouse<'a> {
             }
             shape
         };
-        Stores { plans, shapes: self.schema.iter().map(shape).collect() }
+        Stores { plans, targets, shapes: self.schema.iter().map(shape).collect() }
     }
 }

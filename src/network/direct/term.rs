@@ -49,7 +49,7 @@ fn real(word: Word) -> f64 {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Column {
     pub(super) slot: u8,
-    pub(super) index: u32,
+    pub(crate) index: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,10 +1,10 @@
 //! Facts into stores, and out of them.
 
 use super::store::Store;
-use super::versions::{EVER, Holder, NONE, Ties, VersionId};
-use super::{Direct, StoreRef};
+use super::versions::{Held, NONE, Ties, VersionId};
+use super::{BranchRef, Direct};
 use crate::network::Network;
-use crate::network::direct::Classes;
+use crate::network::direct::{Classes, Shape, StoreId};
 use crate::pattern::PatternId;
 use crate::runtime::graph::{Agenda, Graph};
 use crate::value::{Heap, RecordId};
@@ -24,44 +24,63 @@ impl Direct {
         network: &Network,
         graph: &mut Graph,
         heap: &Heap,
-        record: RecordId,
+        (record, shape): (RecordId, &Shape),
         patterns: &[PatternId],
         hearing: Classes,
     ) -> VersionId {
         let (id, mut alive) = (self.versions.vacancy(), 0);
         for &pattern in patterns {
-            for &(store, class) in network.alpha.outlet(pattern).stores.iter().filter(|store| store.1 & hearing != 0) {
-                alive |= class;
-                let store = self.stores.get(network, store);
-                let state = &mut self.stores.states[store];
-                state.shelf.log.push(id);
-                if !state.listeners.is_empty() || state.has_watchers {
-                    self.alert(network, &mut graph.agenda, store);
+            let mut target = &network.stores.targets[pattern.index()];
+            loop {
+                if target.class & hearing != 0 {
+                    alive |= target.class;
+                    let place = self.store_places[target.store.0 as usize];
+                    match self.stores.get_mut(place as usize) {
+                        Some(store) if !store.is_heard => store.shelf.log.push(id),
+                        _ => self.enter_and_alert(network, &mut graph.agenda, target.store, id),
+                    }
                 }
+                let Some(next) = &target.next else { break };
+                target = next;
             }
         }
         if alive == 0 {
             return NONE;
         }
-        self.mentions += patterns.len() * size_of::<VersionId>();
-        let columns = &network.stores.shapes[heap.type_of(record).index()].columns;
-        self.versions.add(heap, record, columns, graph.clock, alive);
+        self.mentions += patterns.len();
+        self.tidiness += Self::BIRTH;
+        self.versions.add(heap, record, &shape.columns, graph.clock, alive);
         id
     }
 
-    #[inline]
-    fn alert(&mut self, network: &Network, agenda: &mut Agenda, store: StoreRef) {
-        if std::mem::take(&mut self.stores.states[store].has_watchers) {
-            let watchers = &network.stores.plans[self.stores.states[store].plan.0 as usize].watchers;
-            watchers.iter().for_each(|&branch| self.make_branch(network, branch));
+    #[inline(never)]
+    fn enter_and_alert(&mut self, network: &Network, agenda: &mut Agenda, plan: StoreId, id: VersionId) {
+        let mut place = self.store_places[plan.0 as usize] as usize;
+        if self.stores.get(place).is_none_or(|store| store.has_watchers) {
+            place = self.add_watchers(network, plan);
         }
-        let listeners = &mut self.stores.states[store].listeners;
-        for &(branch, place) in listeners.iter() {
-            let branch = &mut self.branches[branch];
-            branch.listening &= !(1 << place);
-            branch.summon(agenda);
+        let store = &mut self.stores[place];
+        store.shelf.log.push(id);
+        store.is_heard = false;
+        while let Some(reader) = store.listeners.pop() {
+            let branch = &mut self.branches[reader.branch as usize];
+            branch.listening &= !reader.bit;
+            if !std::mem::replace(&mut branch.dirty, true) {
+                if branch.seen == NONE {
+                    self.stirred.push(BranchRef(reader.branch))
+                } else {
+                    agenda.enqueue(branch.turn)
+                }
+            }
         }
-        listeners.clear();
+    }
+
+    #[cold]
+    fn add_watchers(&mut self, network: &Network, plan: StoreId) -> usize {
+        let place = self.store_place(network, plan) as usize;
+        self.stores[place].has_watchers = false;
+        network.stores.plans[plan.0 as usize].watchers.iter().for_each(|&branch| self.make_branch(network, branch));
+        place
     }
 
     /// Ends a fact's versions, from its newest on.
@@ -69,13 +88,14 @@ impl Direct {
     pub(in crate::runtime) fn delete(&mut self, network: &Network, graph: &mut Graph, mut id: VersionId) {
         while id != NONE {
             self.end(network, graph, id, self.versions.classes(id), NONE);
+            self.tidiness -= Self::DEATH;
             id = self.versions.earlier(id);
         }
     }
 
     /// Ends the versions of a modified fact for the classes that hear of it, and returns its newest. `successor` is
     /// what [`Direct::enter`] has made of the change.
-    #[inline]
+    #[inline(always)]
     pub(in crate::runtime) fn replace(
         &mut self,
         network: &Network,
@@ -98,6 +118,8 @@ impl Direct {
                     self.versions.set_earlier(last, former)
                 }
                 last = former;
+            } else {
+                self.tidiness -= Self::DEATH;
             }
             former = earlier;
         }
@@ -113,13 +135,13 @@ impl Direct {
 
     #[inline(always)]
     fn end(&mut self, network: &Network, graph: &mut Graph, id: VersionId, classes: Classes, successor: VersionId) {
-        debug_assert_eq!(classes & EVER, 0);
         let ties = self.versions.end(id, classes);
         if !ties.is_empty() {
             self.tell_holders(network, graph, ties, [id, successor], classes);
         }
     }
 
+    #[inline(never)]
     fn tell_holders(
         &mut self,
         network: &Network,
@@ -128,31 +150,38 @@ impl Direct {
         [id, successor]: [VersionId; 2],
         classes: Classes,
     ) {
-        while let Some(tie) = self.versions.next_tie(&mut ties) {
-            match tie.holder {
-                _ if tie.class & classes == 0 => {}
-                Holder::Store(store) => self.mourn(network, &mut graph.agenda, store, id),
-                Holder::Support(support, place) => self.undermine(network, graph, support, place, [id, successor]),
+        while let Some(held) = self.versions.next_tie(&mut ties) {
+            match held {
+                Held::ByStore(store) => self.mourn(network, &mut graph.agenda, store, id, classes),
+                Held::BySupport(support, place) => self.undermine(network, graph, support, place, [id, successor]),
             }
         }
     }
 
-    /// Tells the branches that have seen a version in a store that it has died.
-    #[inline]
-    fn mourn(&mut self, network: &Network, agenda: &mut Agenda, store: StoreRef, id: VersionId) {
-        let Store { plan, shelf, mourners, .. } = &mut self.stores.states[store];
-        shelf.withdraw(&network.stores.plans[plan.0 as usize].indexes, self.versions.words(), id);
-        mourners.retain(|&(branch, place)| {
-            let branch = &mut self.branches[branch];
+    /// If a version has died for a store's class, tells the branches that have seen it there.
+    #[inline(always)]
+    fn mourn(&mut self, network: &Network, agenda: &mut Agenda, store: u32, id: VersionId, classes: Classes) {
+        let Store { plan, shelf, mourners, .. } = &mut self.stores[store as usize];
+        let plan = &network.stores.plans[plan.0 as usize];
+        if plan.class & classes == 0 {
+            return;
+        }
+        shelf.withdraw(&plan.indexes, self.versions.words(), id);
+        let mut next = 0;
+        while let Some(&reader) = mourners.get(next) {
+            let branch = &mut self.branches[reader.branch as usize];
             if branch.seen == NONE {
-                branch.mourning &= !(1 << place);
+                branch.mourning &= !reader.bit;
+                mourners.swap_remove(next);
+                continue;
             } else if id <= branch.seen {
-                let facts = super::plan_of(network, branch.plan).facts;
-                branch.departed[usize::from(place) - facts].log.push(id);
+                branch.departed[usize::from(reader.place)].log.push(id);
                 branch.has_departures = true;
-                branch.summon(agenda);
+                if !std::mem::replace(&mut branch.dirty, true) {
+                    agenda.enqueue(branch.turn);
+                }
             }
-            branch.seen != NONE
-        });
+            next += 1;
+        }
     }
 }

@@ -1,126 +1,114 @@
 //! An index of a store: its versions by key, in buckets. Dead ones go when a search comes upon them.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-
 use super::list::{List, Living};
+use super::table::Table;
 use super::versions::{NONE, VersionId};
-use crate::network::direct::{IndexPlan, Word};
+use crate::network::direct::{Frame, IndexPlan, Term, Word};
 
-/// Most keys have one fact, which needs no list.
-#[derive(Clone, Copy)]
-struct Bucket {
-    key: u64,
-    only: VersionId,
-    /// The place of its list plus one, if it has one.
-    list: u32,
-}
+/// Marks a bucket that is the place of a list. Most keys have one fact, and their bucket is that version.
+const LIST: u32 = 1 << 31;
 
 #[derive(Default)]
 pub(super) struct Index {
     /// The store's versions up to this one are in.
     pub(super) indexed: VersionId,
-    buckets: HashTable<Bucket>,
-    hasher: RandomState,
-    lists: Vec<List>,
+    /// Whether facts that differ in their key columns may share a bucket.
+    is_mixed: bool,
+    buckets: Table,
+    pub(super) lists: Vec<List>,
     /// The other lists are empty, and kept for their buffers.
     lists_in_use: usize,
 }
 
 /// What a key leads to.
-pub(super) enum Found<'a> {
-    Nothing,
+#[derive(Clone, Copy)]
+pub(super) enum Bucket {
+    Empty,
     One(VersionId),
-    Many(&'a mut List),
+    List(u32),
 }
 
-/// A single word is its own key.
+/// Returns the key of some words, and whether it tells them from all others. One word of 32 bits is its own key.
 #[inline(always)]
-pub(super) fn key(words: impl Iterator<Item = Word>) -> u64 {
-    words.fold(0, |key: u64, word| key.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(word.cast_unsigned()))
+fn key<T>(factor: u64, parts: &[T], word: impl Fn(&T) -> Word) -> (u32, bool) {
+    let (rest, last) = match parts {
+        [only] => (0, word(only)),
+        [first, last] => (word(first), word(last)),
+        [] => (0, 0),
+        [rest @ .., last] => {
+            (rest.iter().fold(0, |mixed: Word, part| mix(factor, mixed).wrapping_add(word(part))), word(last))
+        }
+    };
+    let rest = rest.wrapping_add(last.wrapping_sub((last as i32).into()));
+    ((last as u32).wrapping_add(mix(factor, rest) as u32), rest == 0)
 }
 
 #[inline(always)]
-fn key_of(plan: &IndexPlan, words: &[Word], id: VersionId) -> u64 {
-    key(plan.key.iter().map(|column| words[(id + column) as usize]))
-}
-
-/// Keys that differ only in their last bits get neighbouring slots. Ids that are close in value tend to be used close in
-/// time, and then share a cache line. The table takes its slot from the low bits, and its tag from the high ones.
-#[inline(always)]
-fn hash(hasher: &RandomState, key: u64) -> u64 {
-    const RUN: u64 = 8;
-    let offset = key % RUN;
-    hasher.hash_one(key / RUN).wrapping_add(offset) ^ offset.rotate_right(RUN.ilog2())
+fn mix(factor: u64, word: Word) -> Word {
+    word.cast_unsigned().wrapping_mul(factor).rotate_left(32).cast_signed()
 }
 
 impl Index {
     /// Files the living versions at the end of a store's log that are not in yet.
+    #[inline(never)]
     pub(super) fn catch_up(&mut self, plan: &IndexPlan, log: &[VersionId], living: Living<'_>) {
         let known = log.iter().rposition(|&id| id <= self.indexed).map_or(0, |last| last + 1);
-        for &id in log[known..].iter().filter(|&&id| living.has(id)) {
-            self.insert(plan, id, living);
+        for &id in &log[known..] {
+            self.indexed = id;
+            if !living.has(id) {
+                continue;
+            }
+            let (key, is_exact) = key(self.buckets.factor, &plan.key, |column| living.words[(id + column) as usize]);
+            self.is_mixed |= !is_exact;
+            let bucket = self.buckets.entry(key);
+            match *bucket {
+                list @ LIST.. => self.lists[(list ^ LIST) as usize].push(plan, id, living),
+                only if only != NONE && living.has(only) => self.start_list(plan, key, [only, id], living),
+                _ => *bucket = id,
+            }
         }
-        self.indexed = log.last().copied().unwrap_or(NONE).max(self.indexed);
     }
 
+    #[inline(never)]
+    fn start_list(&mut self, plan: &IndexPlan, key: u32, members: [VersionId; 2], living: Living<'_>) {
+        if self.lists_in_use == self.lists.len() {
+            self.lists.push(List::default());
+        }
+        members.into_iter().for_each(|id| self.lists[self.lists_in_use].push(plan, id, living));
+        *self.buckets.entry(key) = self.lists_in_use as u32 | LIST;
+        self.lists_in_use += 1;
+    }
+
+    /// The bucket of a key, and whether it is sure to hold no facts with other keys.
     #[inline(always)]
-    fn insert(&mut self, plan: &IndexPlan, id: VersionId, living: Living<'_>) {
-        let (key, hasher) = (key_of(plan, living.words, id), &self.hasher);
-        let bucket = match self.buckets.entry(hash(hasher, key), |b| b.key == key, |b| hash(hasher, b.key)) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                entry.insert(Bucket { key, only: id, list: 0 });
-                return;
-            }
+    pub(super) fn find(&self, terms: &[Term], words: &[Word], frame: &Frame) -> (Bucket, bool) {
+        let (key, is_exact) = key(self.buckets.factor, terms, |term| term.get(words, frame));
+        let bucket = match self.buckets.get(key) {
+            NONE => Bucket::Empty,
+            id @ ..LIST => Bucket::One(id),
+            list => Bucket::List(list ^ LIST),
         };
-        if bucket.list == 0 {
-            if !living.has(bucket.only) {
-                bucket.only = id;
-                return;
-            }
-            if self.lists_in_use == self.lists.len() {
-                self.lists.push(List::default());
-            }
-            self.lists[self.lists_in_use].push(plan, bucket.only, living);
-            self.lists_in_use += 1;
-            bucket.list = self.lists_in_use as u32;
-        }
-        self.lists[bucket.list as usize - 1].push(plan, id, living);
-    }
-
-    #[inline(always)]
-    pub(super) fn find(&mut self, key: u64) -> Found<'_> {
-        match self.buckets.find(hash(&self.hasher, key), |bucket| bucket.key == key) {
-            None => Found::Nothing,
-            Some(bucket) if bucket.list == 0 => Found::One(bucket.only),
-            Some(bucket) => Found::Many(&mut self.lists[bucket.list as usize - 1]),
-        }
+        (bucket, is_exact && !self.is_mixed)
     }
 
     /// Takes a version that has just died out of the totals of its bucket.
     #[inline]
     pub(super) fn withdraw(&mut self, plan: &IndexPlan, words: &[Word], id: VersionId) {
-        if let Some(functions) = plan.functions.as_deref().filter(|_| id <= self.indexed)
-            && let Found::Many(list) = self.find(key_of(plan, words, id))
-        {
-            list.withdraw(functions, words, id);
+        if let Some(functions) = plan.functions.as_deref().filter(|_| id <= self.indexed) {
+            let bucket =
+                self.buckets.get(key(self.buckets.factor, &plan.key, |column| words[(id + column) as usize]).0);
+            if bucket & LIST != 0 {
+                self.lists[(bucket ^ LIST) as usize].withdraw(functions, words, id);
+            }
         }
     }
 
     pub(super) fn clear(&mut self) {
-        if std::mem::replace(&mut self.indexed, NONE) == NONE {
-            return;
+        if std::mem::replace(&mut self.indexed, NONE) != NONE {
+            self.is_mixed = false;
+            self.buckets.clear();
+            self.lists.truncate(std::mem::take(&mut self.lists_in_use));
+            self.lists.iter_mut().for_each(List::clear);
         }
-        // Clearing costs a table's whole size, which one burst must not fix for ever.
-        if self.buckets.capacity() > 64 + 8 * self.buckets.len() {
-            *self = Self::default();
-            return;
-        }
-        self.buckets.clear();
-        self.lists[..std::mem::take(&mut self.lists_in_use)].iter_mut().for_each(List::clear);
     }
 }

@@ -24,25 +24,6 @@ impl Living<'_> {
         is_alive(self.words, id, self.class)
     }
 
-    /// Visits the living versions from the last on, until the visitor stops. Removes the dead ones that it has passed.
-    #[inline(always)]
-    pub(super) fn search(self, ids: &mut Vec<VersionId>, mut stops: impl FnMut(VersionId) -> bool) -> Searched {
-        let (mut searched, mut has_dead) = (Searched::default(), false);
-        for &id in ids.iter().rev() {
-            searched.visits += 1;
-            if !self.has(id) {
-                has_dead = true;
-            } else if stops(id) {
-                searched.stopped = true;
-                break;
-            }
-        }
-        if has_dead {
-            self.purge(ids, ids.len() - searched.visits);
-        }
-        searched
-    }
-
     /// Removes the dead versions from a place on.
     #[inline(never)]
     pub(super) fn purge(self, ids: &mut Vec<VersionId>, from: usize) {
@@ -99,7 +80,7 @@ impl List {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn withdraw(&mut self, functions: &[Function], words: &[Word], id: VersionId) {
         if let Some(Extras { totals: kept @ Some(_), .. }) = self.extras.as_deref_mut() {
             kept.take_if(|totals| !totals.withdraw(functions, words, id));
@@ -107,30 +88,31 @@ impl List {
     }
 
     /// The totals of the living versions, and how many had to be visited for them.
-    #[inline]
-    pub(super) fn totals(&mut self, functions: &[Function], living: Living<'_>) -> (&Totals, usize) {
-        let (recent, mut visits) = (&mut self.recent, 0);
-        let totals = self.extras.get_or_insert_default().totals.get_or_insert_with(|| {
-            let mut totals = Totals::new(functions);
-            let add = |id| {
-                totals.add(functions, living.words, id);
-                false
-            };
-            visits = living.search(recent, add).visits;
-            totals
-        });
-        (totals, visits)
+    #[inline(always)]
+    pub(super) fn totals(&mut self, functions: &[Function], living: Living<'_>) -> (Totals, usize) {
+        match self.extras.as_deref() {
+            Some(Extras { totals: Some(totals), .. }) => (*totals, 0),
+            _ => (self.sum_up(functions, living), self.recent.len()),
+        }
+    }
+
+    #[inline(never)]
+    fn sum_up(&mut self, functions: &[Function], living: Living<'_>) -> Totals {
+        let mut totals = Totals::new(functions);
+        living.purge(&mut self.recent, 0);
+        self.recent.iter().for_each(|&id| totals.add(functions, living.words, id));
+        *self.extras.get_or_insert_default().totals.insert(totals)
     }
 
     /// Visits the living versions that are in order and within the bound. Puts the others in order too, once searching
     /// through them has cost as much as that would.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn search_ordered(
         &mut self,
         plan: &IndexPlan,
         living: Living<'_>,
         bound: Position,
-        mut stops: impl FnMut(VersionId) -> bool,
+        stops: &mut dyn FnMut(VersionId) -> bool,
     ) -> Searched {
         let (extras, mut searched) = (self.extras.get_or_insert_default(), Searched::default());
         extras.rent += self.recent.len().saturating_sub(2);

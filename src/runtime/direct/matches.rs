@@ -1,14 +1,12 @@
 //! The matches of a direct branch, as the agenda and the application see them.
 
 use super::list::Living;
-use super::search::Aim;
-use super::versions::{NONE, VersionId};
-use super::waiting::frame_of;
-use super::{BranchRef, Direct, plan_of};
+use super::versions::{NONE, VersionId, record_and_classes};
+use super::{ABSENT, BranchRef, Direct, plan_of};
 use crate::eval::Machine;
-use crate::network::direct::{DirectPlan, Frame, Place, StoreId};
+use crate::network::direct::{DirectPlan, Place, StoreId};
 use crate::network::{BranchId, Network};
-use crate::runtime::graph::{Graph, Stamp, Supported};
+use crate::runtime::graph::{Stamp, Supported};
 use crate::value::{FactKey, Fault, RecordId, Value};
 
 /// What a branch leaves to its nodes. Each match is given by its facts.
@@ -31,43 +29,43 @@ impl Direct {
     #[inline(always)]
     pub(in crate::runtime) fn fill_first(
         &mut self,
-        network: &Network,
         machine: &mut Machine,
         id: BranchRef,
+        plan: &DirectPlan,
     ) -> Result<bool, Fault> {
-        let plan = plan_of(network, self.branches[id].plan);
         loop {
-            let waiting = &self.branches[id].waiting;
-            let Some(versions) = waiting.versions.get(waiting.head..waiting.head + plan.facts) else {
+            let waiting = &mut self.branches[id.0 as usize].waiting;
+            if waiting.is_empty() {
                 return Ok(false);
-            };
-            if self.all_live(plan, versions) {
-                for (&version, place) in versions.iter().zip(&plan.places) {
-                    machine.set_slot(place.variable, Value::Record(self.versions.record(version)));
-                }
-                let is_sure = waiting.head >= waiting.doubted && plan.totals.is_empty();
-                if is_sure || self.screen_first(network, machine, id)? {
-                    return Ok(true);
-                }
             }
-            self.branches[id].waiting.advance(plan.facts);
+            let (slots, words, mut is_alive) = (machine.match_slots(), self.versions.words(), true);
+            let places = plan.own_places.iter().zip(&mut self.frame);
+            for (&version, (&(variable, class), slot)) in waiting.versions[waiting.head..].iter().zip(places) {
+                let (record, classes) = record_and_classes(words, version);
+                (*slot, slots[variable.index()]) = (version, Value::Record(record));
+                is_alive &= classes & class != 0;
+            }
+            let is_sure = waiting.head >= waiting.doubted && plan.totals.is_empty();
+            if is_alive && (is_sure || self.screen_first(machine, id, plan)?) {
+                return Ok(true);
+            }
+            self.dismiss_first(id, plan);
         }
     }
 
     /// Whether the first waiting match still holds. If so, puts its totals into their slots.
-    #[inline(never)]
-    fn screen_first(&mut self, network: &Network, machine: &mut Machine, id: BranchRef) -> Result<bool, Fault> {
-        let (plan, waiting) = (plan_of(network, self.branches[id].plan), &self.branches[id].waiting);
-        if waiting.is_void(waiting.head, plan.facts) {
+    #[inline(always)]
+    fn screen_first(&mut self, machine: &mut Machine, id: BranchRef, plan: &DirectPlan) -> Result<bool, Fault> {
+        let branch = &mut self.branches[id.0 as usize];
+        if branch.waiting.is_void(branch.waiting.head, plan.facts) {
             return Ok(false);
         }
-        let mut frame: Frame = frame_of(&waiting.versions[waiting.head..][..plan.facts]);
-        let mut search = self.search(network, machine, id);
-        let (holds, visits) = (search.follow(&plan.screen, &mut frame, Aim::Now)?, search.visits);
+        let mut search = branch.search(plan, machine, &mut self.versions, &mut self.stores, &mut self.pending);
+        let holds = search.holds(&plan.screen, &mut self.frame)?;
         search.pay()?;
-        self.branches[id].debt += visits.saturating_sub(network.tuning.patience as usize);
+        branch.debt += search.paid.saturating_sub(plan.patience);
         for total in plan.totals.iter().filter(|_| holds) {
-            let words = &self.versions.words()[frame[usize::from(total.slot)] as usize..];
+            let words = &self.versions.words()[self.frame[usize::from(total.slot)] as usize..];
             let value = match words[total.column as usize] {
                 _ if total.is_extreme && words[0] == 0 => Value::Null,
                 word if total.is_long => Value::Long(word),
@@ -78,28 +76,16 @@ impl Direct {
         Ok(holds)
     }
 
-    /// Takes the first waiting match off the agenda. If it has fired logically, gives it the facts that it supports.
+    /// Takes the first waiting match off the agenda.
     #[inline(always)]
-    pub(in crate::runtime) fn dismiss_first(
-        &mut self,
-        network: &Network,
-        graph: &mut Graph,
-        id: BranchRef,
-        supported: Option<Supported>,
-    ) {
-        let plan = plan_of(network, self.branches[id].plan);
-        if let Some(facts) = supported {
-            let waiting = &self.branches[id].waiting;
-            let frame = frame_of(&waiting.versions[waiting.head..][..plan.facts]);
-            self.support(plan, graph, id, &frame[..plan.facts], facts);
-        }
-        self.branches[id].waiting.advance(plan.facts);
+    pub(in crate::runtime) fn dismiss_first(&mut self, id: BranchRef, plan: &DirectPlan) {
+        self.branches[id.0 as usize].waiting.advance(plan.facts);
     }
 
     /// What the branch's dead matches support.
     #[inline(always)]
     pub(in crate::runtime) fn lost(&mut self, id: BranchRef) -> &mut Vec<FactKey> {
-        &mut self.branches[id].lost
+        &mut self.branches[id.0 as usize].lost
     }
 
     fn records(&self, versions: &[VersionId]) -> Vec<RecordId> {
@@ -108,7 +94,7 @@ impl Direct {
 
     /// Whether the branch has changes that it has not seen, or may have a match waiting.
     pub(in crate::runtime) fn awaits_its_turn(&self, network: &Network, id: BranchRef) -> bool {
-        let (branch, plan) = (&self.branches[id], plan_of(network, self.branches[id].plan));
+        let (branch, plan) = (&self.branches[id.0 as usize], plan_of(network, self.branches[id.0 as usize].plan));
         let mut waiting = branch.waiting.versions[branch.waiting.head..].chunks_exact(plan.facts);
         branch.dirty || waiting.any(|versions| self.all_live(plan, versions))
     }
@@ -116,13 +102,14 @@ impl Direct {
     /// The branch and the facts of each match that supports a fact.
     pub(in crate::runtime) fn supporters(&self, fact: FactKey) -> impl Iterator<Item = (BranchId, Vec<RecordId>)> {
         let supports = self.supports.slots().map(|(_, support)| support).filter(move |s| s.facts.contains(&fact));
-        supports.map(|support| (self.branches[support.branch].plan, self.records(&support.versions)))
+        supports.map(|support| (self.branches[support.branch.0 as usize].plan, self.records(&support.versions)))
     }
 
     /// The living facts of a store, oldest first, each with the last change that the store has heard of.
     pub(in crate::runtime) fn contents(&self, network: &Network, store: StoreId) -> Vec<(RecordId, Stamp)> {
         let living = Living { words: self.versions.words(), class: network.stores.plans[store.0 as usize].class };
-        let log = self.stores.refs.get(store.0).map_or(&[][..], |store| &self.stores.states[store].shelf.log);
+        let store = self.store_places.get(store.0 as usize).and_then(|&place| self.stores.get(place as usize));
+        let log = store.map_or(&[][..], |store| &store.shelf.log);
         log.iter()
             .filter(|&&id| living.has(id))
             .map(|&id| (self.versions.record(id), self.versions.stamp(id)))
@@ -131,10 +118,12 @@ impl Direct {
 
     /// Gives up a branch that is up to date.
     pub(in crate::runtime) fn hand_over(&mut self, network: &Network, id: BranchRef) -> Remains {
-        let (plan, words) = (plan_of(network, self.branches[id].plan), self.versions.words());
+        let (plan, words) = (plan_of(network, self.branches[id.0 as usize].plan), self.versions.words());
         let lives = |(&id, place): (&VersionId, &Place)| Living { words, class: place.class }.has(id);
-        let branch = &mut self.branches[id];
-        (branch.handed_over, branch.seen, self.has_handed_over) = (true, NONE, true);
+        let branch = &mut self.branches[id.0 as usize];
+        (branch.dirty, branch.seen, self.has_handed_over) = (true, NONE, true);
+        self.branch_places[branch.plan.0 as usize] = ABSENT;
+        self.handed_over.push(branch.plan);
         branch.renewed.clear();
         let (mut waiting, lost) = (std::mem::take(&mut branch.waiting), std::mem::take(&mut branch.lost));
         waiting.rewrite(plan.facts, |versions| versions.iter().zip(&plan.places).all(lives));
@@ -151,6 +140,6 @@ impl Direct {
 
     /// Whether a branch with a direct plan is matched by its nodes.
     pub(in crate::runtime) fn is_handed_over(&self, branch: BranchId) -> bool {
-        self.is_retired || self.branch_refs.get(branch.0).is_some_and(|branch| self.branches[branch].handed_over)
+        self.is_retired || self.handed_over.contains(&branch)
     }
 }

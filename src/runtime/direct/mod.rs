@@ -14,8 +14,10 @@ mod list;
 mod matches;
 mod reach;
 mod search;
+mod sowing;
 mod store;
 mod support;
+mod table;
 mod totals;
 mod versions;
 mod waiting;
@@ -24,63 +26,72 @@ pub(super) use versions::{NONE, VersionId};
 
 use hashbrown::HashMap;
 
-use super::arena::{Arena, Sparse, ids};
-use super::graph::{Agenda, Turn};
+use super::arena::{Arena, ids};
+use super::graph::Turn;
 use crate::network::direct::{DirectPlan, Frame, MOST_SLOTS, Slots, StoreId};
 use crate::network::{BranchId, Network};
 use crate::value::FactKey;
-use store::{Shelf, Store};
+use store::{Reader, Shelf, Store};
 use versions::Versions;
 use waiting::Waiting;
 
 ids! {
-    /// Names a session's state of a store.
-    StoreRef;
-    /// Names a session's state of a branch.
-    BranchRef;
     /// Names a match that logical facts rest on.
     SupportRef;
 }
 
+/// Names a session's state of a branch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct BranchRef(u32);
+
+/// In a table of places, for what has no state yet or has it no more.
+const ABSENT: u32 = u32::MAX;
+
 #[derive(Default)]
 pub(super) struct Direct {
     versions: Versions,
-    stores: Stores,
-    branches: Arena<BranchRef, Branch>,
-    branch_refs: Sparse<BranchRef>,
+    stores: Vec<Store>,
+    branches: Vec<Branch>,
+    /// By the ids of their plans. These are made with the first fact.
+    store_places: Vec<u32>,
+    branch_places: Vec<u32>,
     supports: Arena<SupportRef, support::Support>,
-    /// The versions that the changes at hand have replaced, by their successors. Kept only under `no-loop`.
+    /// The sleeping branches that the changes at hand have given a fact.
+    stirred: Vec<BranchRef>,
+    /// The versions that the changes at hand have replaced. Kept only under `no-loop`.
     replaced: Vec<changes::Replacement>,
-    candidates: Vec<VersionId>,
-    seeds: Vec<VersionId>,
-    /// The bytes that have gone into logs and waiting matches since the last compaction, or have survived it.
+    /// The versions of the match that is in the slots.
+    frame: Frame,
+    pending: Vec<VersionId>,
+    /// Rises with each version and support that is made, and falls further with each that dies.
+    tidiness: isize,
+    /// Roughly how many versions the stores hold.
     mentions: usize,
-    compact_at: usize,
-    /// The most versions that the waiting matches of one branch have had.
-    longest_queue: usize,
-    /// Whether some branch has been handed over, and whether all have.
+    queue_bytes: usize,
+    /// Over the matches that were queued last.
+    pub(super) versions_queued: usize,
+    /// The branches that are matched by their nodes, and whether all are.
+    handed_over: Vec<BranchId>,
     pub(super) has_handed_over: bool,
     pub(super) is_retired: bool,
-}
-
-#[derive(Default)]
-struct Stores {
-    states: Arena<StoreRef, Store>,
-    refs: Sparse<StoreRef>,
 }
 
 struct Branch {
     plan: BranchId,
     turn: Turn,
     /// By place.
-    stores: [Option<StoreRef>; MOST_SLOTS],
+    stores: [u32; MOST_SLOTS],
     /// The places that are among their stores' listeners, and among their mourners.
     listening: Slots,
     mourning: Slots,
+    /// One that has been handed over stays dirty, so that nothing puts it on the agenda.
     dirty: bool,
-    handed_over: bool,
+    /// Whether its logical facts go at once with their matches.
+    is_eager: bool,
     /// The newest version when it was last reached. It is `NONE` while the branch sleeps.
     seen: VersionId,
+    /// The count of deaths then.
+    deaths: u64,
     /// The versions that it had seen and that have died since, by place from the first that does not fill a match.
     departed: Box<[Shelf]>,
     has_departures: bool,
@@ -95,40 +106,9 @@ struct Branch {
     lost: Vec<FactKey>,
 }
 
-impl Stores {
-    /// The store's state, which is made on first use.
-    #[inline(always)]
-    fn get(&mut self, network: &Network, plan: StoreId) -> StoreRef {
-        self.refs.get(plan.0).unwrap_or_else(|| self.make(network, plan))
-    }
-
-    #[cold]
-    fn make(&mut self, network: &Network, plan: StoreId) -> StoreRef {
-        let store = self.states.add(Store::new(plan, !network.stores.plans[plan.0 as usize].watchers.is_empty()));
-        self.refs.set(plan.0, store);
-        store
-    }
-
-    /// The store of one of a branch's places.
-    #[inline(always)]
-    fn of(&mut self, stores: &[Option<StoreRef>; MOST_SLOTS], place: usize) -> &mut Store {
-        &mut self.states[stores[place % MOST_SLOTS].expect("each place has a store")]
-    }
-}
-
 #[inline(always)]
-fn plan_of(network: &Network, branch: BranchId) -> &DirectPlan {
+pub(super) fn plan_of(network: &Network, branch: BranchId) -> &DirectPlan {
     network[branch].direct.as_ref().expect("only a branch with a direct plan has this state")
-}
-
-impl Branch {
-    #[inline(always)]
-    fn summon(&mut self, agenda: &mut Agenda) {
-        if !self.dirty && !self.handed_over {
-            self.dirty = true;
-            agenda.enqueue(self.turn);
-        }
-    }
 }
 
 impl Direct {
@@ -136,33 +116,55 @@ impl Direct {
         Self { has_handed_over: true, is_retired: true, ..Self::default() }
     }
 
+    /// Must come before the first fact.
+    pub(super) fn open(&mut self, network: &Network) {
+        if self.store_places.is_empty() && !self.is_retired && !network.stores.plans.is_empty() {
+            self.store_places = vec![ABSENT; network.stores.plans.len()];
+            self.branch_places = vec![ABSENT; network.branches.len()];
+            self.versions.open();
+        }
+    }
+
     /// The state of a branch that is matched directly, if it has needed any.
     #[inline(always)]
     pub(super) fn find(&self, branch: BranchId) -> Option<BranchRef> {
-        self.branch_refs.get(branch.0).filter(|&branch| !self.branches[branch].handed_over)
+        self.branch_places.get(branch.0 as usize).copied().filter(|&place| place != ABSENT).map(BranchRef)
     }
 
     #[inline(always)]
     pub(super) fn is_dirty(&self, branch: BranchRef) -> bool {
-        self.branches[branch].dirty
+        self.branches[branch.0 as usize].dirty
+    }
+
+    /// The place of a store's state, which is made on first use.
+    #[inline(never)]
+    fn store_place(&mut self, network: &Network, plan: StoreId) -> u32 {
+        let place = &mut self.store_places[plan.0 as usize];
+        if *place == ABSENT {
+            *place = self.stores.len() as u32;
+            self.stores.push(Store::new(plan, !network.stores.plans[plan.0 as usize].watchers.is_empty()));
+        }
+        *place
     }
 
     /// Makes the state of a branch that sleeps, and has it listen to the store that it watches.
     #[cold]
     fn make_branch(&mut self, network: &Network, id: BranchId) {
-        let (plan, mut stores) = (plan_of(network, id), [None; MOST_SLOTS]);
+        let (plan, mut stores) = (plan_of(network, id), [ABSENT; MOST_SLOTS]);
         for (store, place) in stores.iter_mut().zip(&plan.places) {
-            *store = Some(self.stores.get(network, place.store));
+            *store = self.store_place(network, place.store);
         }
-        let branch = self.branches.add(Branch {
+        let (branch, watched) = (self.branches.len() as u32, plan.by_rarity[0].0);
+        self.branches.push(Branch {
             plan: id,
             turn: Turn::of(&network[id]),
             stores,
-            listening: 1 << plan.watched,
+            listening: 1 << watched,
             mourning: 0,
             dirty: false,
-            handed_over: false,
+            is_eager: network[id].eager,
             seen: NONE,
+            deaths: 0,
             departed: (plan.facts..plan.places.len()).map(|_| Shelf::default()).collect(),
             has_departures: false,
             waiting: Waiting::default(),
@@ -171,19 +173,20 @@ impl Direct {
             renewed: HashMap::new(),
             lost: Vec::new(),
         });
-        self.stores.of(&stores, plan.watched).listeners.push((branch, plan.watched as u8));
-        self.branch_refs.set(id.0, branch);
+        let reader = Reader { branch, place: watched.into(), bit: 1 << watched };
+        self.stores[stores[usize::from(watched)] as usize].listen(reader);
+        self.branch_places[id.0 as usize] = branch;
     }
 
     /// Whether it is small, and every branch with a direct plan still follows it.
     pub(super) fn is_worth_keeping(&self) -> bool {
-        const MOST_BYTES: usize = 1 << 20;
-        !self.has_handed_over && self.versions.capacity() + self.longest_queue * size_of::<VersionId>() <= MOST_BYTES
+        const MOST_BYTES: usize = 4 << 20;
+        !self.has_handed_over && self.versions.capacity() + self.queue_bytes <= MOST_BYTES
     }
 
-    /// Roughly the memory in use. The factor stands for the indexes, which grow in step with the logs.
+    /// Roughly the memory in use. Each mention stands for its share of the indexes too.
     #[inline]
     pub(super) fn bytes(&self) -> usize {
-        self.versions.bytes() + 4 * self.mentions + self.supports.bytes()
+        self.versions.bytes() + 16 * self.mentions + self.queue_bytes + self.supports.bytes()
     }
 }

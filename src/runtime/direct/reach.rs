@@ -1,27 +1,19 @@
-//! Bringing a branch up to date: from the versions that have come and gone to its new matches.
+//! Bringing a branch up to date, or putting it to sleep.
 
-use std::convert::Infallible;
+use smallvec::SmallVec;
 
 use super::list::Living;
-use super::search::{Aim, Search};
-use super::versions::{Holder, NONE, VersionId};
-use super::waiting::{self, frame_of};
+use super::search::Search;
+use super::sowing::{Sowing, ceiling, each};
+use super::store::{Reader, Store};
+use super::versions::{Holder, NONE, VersionId, Versions};
 use super::{Branch, BranchRef, Direct, plan_of};
 use crate::eval::Machine;
 use crate::network::Network;
 use crate::network::direct::{DirectPlan, MOST_SLOTS, Place, Slots};
-use crate::runtime::graph::Graph;
+use crate::runtime::graph::{Agenda, Graph};
 use crate::runtime::propagate::Admission;
 use crate::value::Fault;
-
-/// What came of reaching a branch.
-#[derive(Clone, Copy, Default)]
-pub(in crate::runtime) struct Reached {
-    /// Over all the new matches.
-    pub(in crate::runtime) versions_queued: usize,
-    /// Whether its nodes would do better.
-    pub(in crate::runtime) is_in_debt: bool,
-}
 
 /// How the stores of a match's own facts stand.
 enum Supply {
@@ -32,47 +24,26 @@ enum Supply {
     Mixed,
 }
 
-fn each(mut slots: Slots) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let slot = (slots != 0).then(|| slots.trailing_zeros() as usize)?;
-        slots &= slots - 1;
-        Some(slot)
-    })
+#[inline(always)]
+fn reader(branch: BranchRef, place: usize) -> Reader {
+    Reader { branch: branch.0, place: place as u16, bit: 1 << place }
 }
 
-impl Direct {
+impl Branch {
     #[inline(always)]
-    pub(in crate::runtime) fn reach(
-        &mut self,
-        network: &Network,
-        graph: &mut Graph,
-        machine: &mut Machine,
-        id: BranchRef,
-        admission: Admission,
-    ) -> Result<Reached, Fault> {
-        self.branches[id].dirty = false;
-        let plan = plan_of(network, self.branches[id].plan);
-        match self.supply(plan, id) {
-            Supply::Empty(place) => {
-                self.sleep(id, place);
-                Ok(Reached::default())
-            }
-            Supply::Fresh(place) => self.update(network, graph, machine, id, Some(place), admission),
-            Supply::Mixed => self.update(network, graph, machine, id, None, admission),
-        }
+    pub(super) fn store<'s>(&self, stores: &'s mut [Store], place: usize) -> &'s mut Store {
+        &mut stores[self.stores[place % MOST_SLOTS] as usize]
     }
 
     #[inline(always)]
-    fn supply(&mut self, plan: &DirectPlan, id: BranchRef) -> Supply {
-        let (branch, mut supply, mut fewest) = (&self.branches[id], Supply::Mixed, usize::MAX);
-        // It is best to sleep on the place that is most often empty, so that one is looked at first.
-        for place in (plan.watched..plan.facts).chain(0..plan.watched) {
-            let living = Living { words: self.versions.words(), class: plan.places[place].class };
-            let log = self.stores.of(&branch.stores, place).shelf.tidy(living, self.versions.deaths);
-            match log.first() {
-                None => return Supply::Empty(place),
-                Some(&oldest) if oldest > branch.seen && log.len() < fewest => {
-                    (supply, fewest) = (Supply::Fresh(place), log.len());
+    fn supply(&self, plan: &DirectPlan, stores: &mut [Store], versions: &Versions) -> Supply {
+        let (mut supply, mut fewest) = (Supply::Mixed, usize::MAX);
+        for &(place, class) in &plan.by_rarity {
+            let shelf = &mut self.store(stores, place.into()).shelf;
+            match shelf.oldest(Living { words: versions.words(), class }) {
+                None => return Supply::Empty(place.into()),
+                Some(oldest) if oldest > self.seen && shelf.len() < fewest => {
+                    (supply, fewest) = (Supply::Fresh(place.into()), shelf.len());
                 }
                 Some(_) => {}
             }
@@ -82,322 +53,200 @@ impl Direct {
 
     /// Forgets all matches, since they have lost a fact, and listens only to the place that is empty.
     #[inline(always)]
-    fn sleep(&mut self, id: BranchRef, place: usize) {
-        let branch = &mut self.branches[id];
-        if std::mem::replace(&mut branch.seen, NONE) != NONE {
-            branch.waiting.clear();
-            branch.forget_departures();
+    fn sleep(&mut self, id: BranchRef, stores: &mut [Store], place: usize) {
+        if std::mem::replace(&mut self.seen, NONE) != NONE {
+            self.waiting.clear();
+            self.forget_departures();
         }
-        if branch.listening >> place & 1 == 0 {
-            branch.listening |= 1 << place;
-            self.stores.of(&branch.stores, place).listeners.push((id, place as u8));
-        }
-    }
-
-    #[inline(never)]
-    fn update(
-        &mut self,
-        network: &Network,
-        graph: &mut Graph,
-        machine: &mut Machine,
-        id: BranchRef,
-        fresh: Option<usize>,
-        admission: Admission,
-    ) -> Result<Reached, Fault> {
-        let plan = plan_of(network, self.branches[id].plan);
-        let touched = self.listen(plan, id);
-        let branch = &mut self.branches[id];
-        if fresh.is_some() && admission == Admission::Open {
-            branch.waiting.clear();
-        }
-        let (start, seen) = (branch.waiting.versions.len(), branch.seen);
-        if touched & !plan.fact_places() != 0 || branch.has_departures {
-            branch.waiting.doubted = start;
-        }
-        let mut is_in_debt = false;
-        if let [place] = &plan.places[..]
-            && place.route.is_empty()
-        {
-            let living = Living { words: self.versions.words(), class: place.class };
-            let new = self.stores.of(&branch.stores, 0).shelf.since(seen);
-            new.iter().filter(|&&id| living.has(id)).for_each(|&id| branch.waiting.versions.push(id));
-            machine.burn(new.len() as u64)?;
-        } else {
-            is_in_debt = self.find_matches(network, machine, id, fresh, touched)?;
-        }
-        if !self.branches[id].doubtful.is_empty() {
-            self.settle_doubts(network, graph, id, start);
-        }
-        if admission == Admission::Closed {
-            is_in_debt |= self.keep_only_waiting(network, id, start);
-        }
-        let branch = &mut self.branches[id];
-        let added = branch.waiting.versions.len() - start;
-        branch.waiting.admit(start, plan.facts, seen);
-        branch.seen = self.versions.newest();
-        branch.forget_departures();
-        self.longest_queue = self.longest_queue.max(start + added);
-        self.mentions += added * size_of::<VersionId>();
-        Ok(Reached { versions_queued: added, is_in_debt })
-    }
-
-    /// Has the branch told of the next change at each place, and returns those that may have had a new fact.
-    #[inline(always)]
-    fn listen(&mut self, plan: &DirectPlan, id: BranchRef) -> Slots {
-        let branch = &mut self.branches[id];
-        let touched = plan.all_places() & !std::mem::replace(&mut branch.listening, plan.all_places());
-        for place in each(touched) {
-            self.stores.of(&branch.stores, place).listeners.push((id, place as u8));
-        }
-        for place in each((touched | !branch.mourning) & plan.all_places() & !plan.fact_places()) {
-            let (class, holder) = (plan.places[place].class, branch.stores[place].map(Holder::Store));
-            let store = self.stores.of(&branch.stores, place);
-            if branch.mourning >> place & 1 == 0 {
-                branch.mourning |= 1 << place;
-                store.mourners.push((id, place as u8));
-            }
-            for (&version, holder) in store.shelf.since(store.tied).iter().zip(holder.iter().cycle()) {
-                self.versions.tie(version, class, *holder);
-            }
-            store.tied = self.versions.newest();
-        }
-        touched
-    }
-
-    /// A search for the branch's matches, which adds them to the waiting ones.
-    #[inline(always)]
-    pub(super) fn search<'a>(
-        &'a mut self,
-        network: &'a Network,
-        machine: &'a mut Machine,
-        id: BranchRef,
-    ) -> Search<'a> {
-        let branch = &mut self.branches[id];
-        Search {
-            network,
-            machine,
-            versions: &mut self.versions,
-            all_stores: &mut self.stores,
-            stores: &branch.stores,
-            departed: &mut branch.departed,
-            facts: plan_of(network, branch.plan).facts,
-            seen: branch.seen,
-            old: 0,
-            found: &mut branch.waiting.versions,
-            candidates: &mut self.candidates,
-            visits: 0,
-            paid: 0,
+        if self.listening >> place & 1 == 0 {
+            self.listening |= 1 << place;
+            self.store(stores, place).listen(reader(id, place));
         }
     }
 
-    /// Adds the new matches in order, and says whether the branch is too deep in debt.
-    #[inline(always)]
-    fn find_matches(
-        &mut self,
-        network: &Network,
-        machine: &mut Machine,
-        id: BranchRef,
-        fresh: Option<usize>,
-        touched: Slots,
-    ) -> Result<bool, Fault> {
-        let (branch, patience) = (&self.branches[id], network.tuning.patience as usize);
-        let (plan, start, has_departures) =
-            (plan_of(network, branch.plan), branch.waiting.versions.len(), branch.has_departures);
-        let account = Account { debt: branch.debt, patience, ceiling: self.debt_ceiling(patience), start };
-        let mut seeds = std::mem::take(&mut self.seeds);
-        let mut sowing =
-            Sowing { search: self.search(network, machine, id), plan, seeds: &mut seeds, sown: 0, account };
-        let mut is_complete = true;
-        match fresh {
-            Some(place) => sowing.everything(place)?,
-            None => {
-                is_complete = sowing.changes(touched, has_departures)?;
-                if !is_complete {
-                    sowing.start_afresh()?;
-                }
-            }
-        }
-        sowing.search.pay()?;
-        let debt = sowing.debt();
-        let is_in_debt = !is_complete || debt > sowing.account.ceiling;
-        (self.seeds, self.branches[id].debt) = (seeds, debt);
-        Ok(is_in_debt)
-    }
-
-    /// Building nodes costs something for each fact, so the debt must be worth that.
-    #[inline(always)]
-    fn debt_ceiling(&self, patience: usize) -> usize {
-        patience * (patience + self.versions.words().len() / 64) / 4
-    }
-
-    /// Under `no-loop`, drops the new matches that are not newer versions of waiting ones.
-    fn keep_only_waiting(&mut self, network: &Network, id: BranchRef, start: usize) -> bool {
-        let (patience, ceiling) =
-            (network.tuning.patience as usize, self.debt_ceiling(network.tuning.patience as usize));
-        let branch = &mut self.branches[id];
-        let batch = if start > branch.waiting.head { branch.waiting.versions.split_off(start) } else { Vec::new() };
-        branch.waiting.versions.truncate(start);
-        let plan = plan_of(network, branch.plan);
-        self.replaced.sort_unstable_by_key(|replacement| replacement.successor);
-        for versions in batch.chunks_exact(plan.facts) {
-            let original = |(&version, place): (&VersionId, &Place)| {
-                std::iter::successors(Some(version), |&successor| {
-                    let from = self.replaced.partition_point(|replacement| replacement.successor < successor);
-                    let mut own = self.replaced[from..].iter().take_while(|r| r.successor == successor);
-                    Some(own.find(|replacement| replacement.classes & place.class != 0)?.former)
-                })
-                .find(|&version| version <= branch.seen)
-            };
-            let originals: Option<smallvec::SmallVec<[_; 4]>> =
-                versions.iter().zip(&plan.places).map(original).collect();
-            let (was_waiting, visits) = originals.map_or((false, 0), |originals| branch.waiting.has(&originals, start));
-            branch.waiting.versions.extend_from_slice(if was_waiting { versions } else { &[] });
-            branch.debt = (branch.debt + visits).saturating_sub(patience);
-        }
-        branch.debt > ceiling
-    }
-}
-
-impl Branch {
     #[inline(always)]
     fn forget_departures(&mut self) {
         if std::mem::take(&mut self.has_departures) {
             self.departed.iter_mut().for_each(|shelf| shelf.rewrite(Vec::clear));
         }
     }
+
+    /// Has the branch told of the next change at each place, and returns those that may have had a new fact.
+    #[inline(always)]
+    fn listen(&mut self, id: BranchRef, plan: &DirectPlan, stores: &mut [Store], versions: &mut Versions) -> Slots {
+        let all = plan.fact_places | plan.inner_places;
+        let touched = all & !std::mem::replace(&mut self.listening, all);
+        for place in each(touched) {
+            self.store(stores, place).listen(reader(id, place));
+        }
+        for place in each((touched | !self.mourning) & plan.inner_places) {
+            let (holder, store) = (Holder::store(self.stores[place % MOST_SLOTS]), self.store(stores, place));
+            if self.mourning >> place & 1 == 0 {
+                self.mourning |= 1 << place;
+                store.mourners.push(Reader { place: (place - plan.facts) as u16, ..reader(id, place) });
+            }
+            store.shelf.since(store.tied).for_each(|version| versions.tie(version, holder));
+            store.tied = versions.newest();
+        }
+        touched
+    }
 }
 
-struct Account {
-    /// From earlier searches.
-    debt: usize,
-    patience: usize,
-    ceiling: usize,
-    /// Where the new matches start.
-    start: usize,
-}
-
-/// A search from each of the versions that have come or gone: its *seeds*.
-struct Sowing<'a> {
-    search: Search<'a>,
-    plan: &'a DirectPlan,
-    seeds: &'a mut Vec<VersionId>,
-    sown: usize,
-    account: Account,
-}
-
-impl Sowing<'_> {
+impl Direct {
+    /// Puts the sleeping branches that have heard of a fact on the agenda, unless they lack another.
     #[inline(always)]
-    fn debt(&self) -> usize {
-        let Account { debt, patience, start, .. } = self.account;
-        (debt + self.search.visits).saturating_sub(patience * (self.sown + self.search.found.len() - start))
+    pub(in crate::runtime) fn wake_sleepers(&mut self, network: &Network, agenda: &mut Agenda) {
+        if !self.stirred.is_empty() {
+            self.wake_stirred(network, agenda);
+        }
     }
 
-    /// Adds the living versions of a place that are newer than `seen` to the seeds.
-    #[inline(always)]
-    fn take_arrivals(&mut self, place: usize, seen: VersionId) {
-        let Search { versions, all_stores, stores, .. } = &mut self.search;
-        let living = Living { words: versions.words(), class: self.plan.places[place].class };
-        let arrivals = all_stores.of(stores, place).shelf.since(seen);
-        arrivals.iter().filter(|&&id| living.has(id)).for_each(|&id| self.seeds.push(id));
-    }
-
-    /// Follows a place's route from each seed. Gives up, and says so, if the debt passes the ceiling.
-    #[inline(always)]
-    fn sow(&mut self, place: &Place, ceiling: usize) -> Result<bool, Fault> {
-        let mut frame = [NONE; MOST_SLOTS];
-        for next in 0..self.seeds.len() {
-            frame[usize::from(place.seed) % MOST_SLOTS] = self.seeds[next];
-            self.search.follow(&place.route, &mut frame, Aim::Matches)?;
-            (self.sown, self.search.visits) = (self.sown + 1, self.search.visits + 1);
-            self.search.pay_now_and_then()?;
-            if self.search.visits > ceiling && self.debt() > ceiling {
-                self.seeds.clear();
-                return Ok(false);
-            }
-        }
-        self.seeds.clear();
-        Ok(true)
-    }
-
-    /// Finds every match there is, from all the facts of one place.
-    #[inline(always)]
-    fn everything(&mut self, place: usize) -> Result<(), Fault> {
-        self.take_arrivals(place, NONE);
-        self.sow(&self.plan.places[place], usize::MAX)?;
-        waiting::sort(&mut self.search.found[self.account.start..], self.plan.facts);
-        Ok(())
-    }
-
-    /// Finds the matches that the changes bring about, and says whether it got to the end.
-    #[inline(always)]
-    fn changes(&mut self, touched: Slots, has_departures: bool) -> Result<bool, Fault> {
-        let (plan, seen, start) = (self.plan, self.search.seen, self.account.start);
-        if has_departures {
-            self.search.departed.iter_mut().for_each(|shelf| shelf.log.sort_unstable());
-        }
-        for place in each(touched & plan.fact_places()) {
-            self.take_arrivals(place, seen);
-            if !self.sow(&plan.places[place], self.account.ceiling)? {
-                return Ok(false);
-            }
-            self.search.old |= 1 << place;
-        }
-        let with_new_facts = self.search.found.len();
-        self.search.old = Slots::MAX;
-        for place in each(if has_departures { plan.all_places() } else { touched } & !plan.fact_places()) {
-            if plan.places[place].helped_by_arrival {
-                self.take_arrivals(place, seen);
-            }
-            if plan.places[place].helped_by_departure && has_departures {
-                self.seeds.extend_from_slice(&self.search.departed[place - plan.facts].log);
-            }
-            if !self.seeds.is_empty() && !self.sow_inner(&plan.places[place])? {
-                return Ok(false);
-            }
-        }
-        let may_repeat = self.search.found.len() > with_new_facts + plan.facts;
-        waiting::sort(&mut self.search.found[start..], plan.facts);
-        if may_repeat {
-            let is_first = |this: &[_], kept: &[_]| Ok::<_, Infallible>(!kept[start..].ends_with(this));
-            let Ok(()) = waiting::retain(self.search.found, start, plan.facts, is_first);
-        }
-        Ok(true)
-    }
-
-    /// Sows from a place inside `not`, `exists` or `accumulate`.
     #[inline(never)]
-    fn sow_inner(&mut self, place: &Place) -> Result<bool, Fault> {
-        if let Some(column) = place.telling.filter(|_| self.seeds.len() > 1) {
-            let word = |id: &VersionId| self.search.versions.words()[(id + column) as usize];
-            self.seeds.sort_unstable_by_key(word);
-            self.seeds.dedup_by_key(|id| word(id));
+    fn wake_stirred(&mut self, network: &Network, agenda: &mut Agenda) {
+        for id in self.stirred.drain(..) {
+            let branch = &mut self.branches[id.0 as usize];
+            let is_empty = |&&(place, class): &&(u8, _)| {
+                let living = Living { words: self.versions.words(), class };
+                branch.store(&mut self.stores, place.into()).shelf.oldest(living).is_none()
+            };
+            match plan_of(network, branch.plan).by_rarity.iter().find(is_empty) {
+                Some(&(place, _)) => {
+                    branch.dirty = false;
+                    branch.sleep(id, &mut self.stores, place.into());
+                }
+                None => agenda.enqueue(branch.turn),
+            }
         }
-        let start = self.search.found.len();
-        let is_complete = self.sow(place, self.account.ceiling)?;
-        if is_complete && !place.finds_only_new {
-            self.keep_only_new(start)?;
-        }
-        Ok(is_complete)
     }
 
-    /// Drops the matches from `start` on that held when the branch was last reached.
-    fn keep_only_new(&mut self, start: usize) -> Result<(), Fault> {
-        let mut found = std::mem::take(self.search.found);
-        let result = waiting::retain(&mut found, start, self.plan.facts, |versions, _| {
-            self.search.pay_now_and_then()?;
-            Ok(versions.iter().any(|&id| id > self.search.seen)
-                || !self.search.follow(&self.plan.screen, &mut frame_of(versions), Aim::Before)?)
-        });
-        *self.search.found = found;
-        result
+    /// Says whether the branch's nodes would do better.
+    #[inline(never)]
+    pub(in crate::runtime) fn reach(
+        &mut self,
+        network: &Network,
+        graph: &mut Graph,
+        machine: &mut Machine,
+        (id, plan): (BranchRef, &DirectPlan),
+        admission: Admission,
+    ) -> Result<bool, Fault> {
+        let Self { branches, stores, versions, pending, .. } = self;
+        let branch = &mut branches[id.0 as usize];
+        branch.dirty = false;
+        let is_unchanged =
+            std::mem::replace(&mut branch.deaths, versions.deaths) == versions.deaths && branch.seen != NONE;
+        let fresh = match if is_unchanged { Supply::Mixed } else { branch.supply(plan, stores, versions) } {
+            Supply::Empty(place) => {
+                branch.sleep(id, stores, place);
+                return Ok(false);
+            }
+            Supply::Fresh(place) => Some(place),
+            Supply::Mixed => None,
+        };
+        let touched = branch.listen(id, plan, stores, versions);
+        if fresh.is_some() && admission == Admission::Open {
+            branch.waiting.clear();
+        }
+        let (start, newest, has_departures) = (branch.waiting.versions.len(), versions.newest(), branch.has_departures);
+        if touched & plan.inner_places != 0 || has_departures {
+            branch.waiting.doubted = start;
+        }
+        if fresh.is_none() && touched & plan.helped_by_arrival == 0 && !has_departures {
+            branch.seen = newest;
+            return Ok(false);
+        }
+        let (debt, patience) = (branch.debt, plan.patience);
+        let search = branch.search(plan, machine, versions, stores, pending);
+        let mut sowing = Sowing { search, plan, start, sown: 0, debt, patience };
+        let mut is_in_debt = false;
+        if let Some(place) = fresh {
+            sowing.everything(place)?;
+        } else if !sowing.changes(touched, has_departures)? {
+            sowing.start_afresh()?;
+            is_in_debt = true;
+        }
+        sowing.search.visits += sowing.sown;
+        sowing.search.pay()?;
+        (is_in_debt, branch.debt) = (is_in_debt || sowing.is_in_debt(), sowing.debt());
+        if !branch.doubtful.is_empty() || admission == Admission::Closed {
+            is_in_debt |= self.follow_matches(network, graph, id, start, admission);
+        }
+        let branch = &mut self.branches[id.0 as usize];
+        if branch.waiting.versions.len() > start {
+            self.versions_queued = branch.waiting.versions.len() - start;
+            self.queue_bytes += branch.waiting.admit(start, plan.facts, branch.seen);
+        }
+        branch.seen = newest;
+        branch.forget_departures();
+        Ok(is_in_debt)
     }
 
-    /// Finds the same matches as [`Sowing::changes`], at the cost of building the branch's nodes from nothing.
-    #[cold]
-    fn start_afresh(&mut self) -> Result<(), Fault> {
-        self.search.found.truncate(self.account.start);
-        self.search.old = 0;
-        self.everything(0)?;
-        self.keep_only_new(self.account.start)
+    /// Sees which of the new matches, from `start` on, carry on old ones. Says whether that has cost too much.
+    #[inline(never)]
+    fn follow_matches(
+        &mut self,
+        network: &Network,
+        graph: &mut Graph,
+        id: BranchRef,
+        start: usize,
+        admission: Admission,
+    ) -> bool {
+        self.settle_doubts(graph, id, start);
+        admission == Admission::Closed && self.keep_only_waiting(network, id, start)
+    }
+
+    /// Under `no-loop`, drops the new matches that are not newer versions of waiting ones.
+    fn keep_only_waiting(&mut self, network: &Network, id: BranchRef, start: usize) -> bool {
+        let branch = &mut self.branches[id.0 as usize];
+        let plan = plan_of(network, branch.plan);
+        self.replaced.sort_unstable_by_key(|replacement| replacement.successor);
+        let original = |(&version, place): (&VersionId, &Place)| {
+            let predecessor = |&successor: &VersionId| {
+                let from = self.replaced.partition_point(|replacement| replacement.successor < successor);
+                let mut own = self.replaced[from..].iter().take_while(|r| r.successor == successor);
+                Some(own.find(|replacement| replacement.classes & place.class != 0)?.former)
+            };
+            std::iter::successors(Some(version), predecessor).find(|&version| version <= branch.seen)
+        };
+        let (mut end, last) = (start, if start > branch.waiting.head { branch.waiting.versions.len() } else { start });
+        for next in (start..last).step_by(plan.facts) {
+            let versions = &branch.waiting.versions[next..next + plan.facts];
+            let originals: Option<SmallVec<[_; 4]>> = versions.iter().zip(&plan.places).map(original).collect();
+            let (was_waiting, visits) = originals.map_or((false, 0), |originals| branch.waiting.has(&originals, start));
+            if was_waiting {
+                branch.waiting.versions.copy_within(next..next + plan.facts, end);
+                end += plan.facts;
+            }
+            branch.debt = (branch.debt + visits).saturating_sub(plan.patience);
+        }
+        branch.waiting.versions.truncate(end);
+        branch.debt > ceiling(plan.patience, self.versions.words().len())
+    }
+}
+
+impl Branch {
+    /// A search for the branch's matches, which adds them to the waiting ones.
+    #[inline(always)]
+    pub(super) fn search<'a>(
+        &'a mut self,
+        plan: &DirectPlan,
+        machine: &'a mut Machine,
+        versions: &'a mut Versions,
+        all_stores: &'a mut [Store],
+        pending: &'a mut Vec<VersionId>,
+    ) -> Search<'a> {
+        Search {
+            machine,
+            words: versions.words_mut(),
+            all_stores,
+            stores: &self.stores,
+            departed: &mut self.departed,
+            facts: plan.facts,
+            seen: self.seen,
+            old: 0,
+            found: &mut self.waiting.versions,
+            pending,
+            paid: 0,
+            visits: 0,
+        }
     }
 }

@@ -1,43 +1,19 @@
 //! Following a route, depth first.
 
+use super::index::Bucket;
 use super::list::Living;
-use super::store::{Question, Shelf};
-use super::versions::{EVER, VersionId, Versions};
-use super::{StoreRef, Stores};
+use super::store::{Candidates, Shelf, Store};
+use super::versions::{EVER, NONE, VersionId};
 use crate::eval::Machine;
-use crate::network::Network;
-use crate::network::direct::{Check, Frame, Function, Lookup, MOST_SLOTS, Slots, Step};
+use crate::network::direct::{Accumulation, Check, Frame, Lookup, MOST_RESULTS, MOST_SLOTS, Slots, Step, Word};
 use crate::value::Fault;
 
-/// What a search is after.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Aim {
-    /// Every match.
-    Matches,
-    /// Whether the steps can be followed to their end.
-    Now,
-    /// Whether they could when the branch was last reached, with the same totals as now.
-    Before,
-}
-
-/// Which of a place's versions to look at.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Among {
-    Living,
-    /// Those that live, and that the branch has seen.
-    Old,
-    New,
-    /// Those that the branch has seen, and that have died since.
-    Departed,
-}
-
 pub(super) struct Search<'a> {
-    pub(super) network: &'a Network,
     pub(super) machine: &'a mut Machine,
-    pub(super) versions: &'a mut Versions,
-    pub(super) all_stores: &'a mut Stores,
+    pub(super) words: &'a mut [Word],
+    pub(super) all_stores: &'a mut [Store],
     /// By place.
-    pub(super) stores: &'a [Option<StoreRef>; MOST_SLOTS],
+    pub(super) stores: &'a [u32; MOST_SLOTS],
     /// By place, from the first that does not fill the match.
     pub(super) departed: &'a mut [Shelf],
     pub(super) facts: usize,
@@ -45,58 +21,228 @@ pub(super) struct Search<'a> {
     /// The places whose new versions are dealt with apart, so that no match is found twice.
     pub(super) old: Slots,
     pub(super) found: &'a mut Vec<VersionId>,
-    /// The versions that fit each join on the way, and are yet to be followed.
-    pub(super) candidates: &'a mut Vec<VersionId>,
-    pub(super) visits: usize,
-    /// How many of the visits have been charged for.
+    /// The versions that are yet to be followed: seeds, and above them those that fit each join on the way.
+    pub(super) pending: &'a mut Vec<VersionId>,
+    /// The visits that have been charged for, and those since.
     pub(super) paid: usize,
+    pub(super) visits: usize,
 }
 
+/// The ids above the first, up to the second.
+type Ages = (VersionId, VersionId);
+
 impl Search<'_> {
-    /// Says whether it got to the end of the steps. A search for matches notes each, and says no.
-    pub(super) fn follow(&mut self, mut steps: &[Step], frame: &mut Frame, aim: Aim) -> Result<bool, Fault> {
-        while let [step, rest @ ..] = steps {
-            steps = rest;
-            let goes_on = match step {
-                Step::Check(checks) => Check::all(checks, self.versions.words(), frame),
-                Step::Quantifier { wanted, alternatives } => self.any_holds(alternatives, frame, aim)? == *wanted,
-                Step::Accumulate(lookup, functions) => self.accumulate(lookup, functions, frame, aim),
-                Step::Join(lookup) if rest.is_empty() && aim != Aim::Matches => self.exists(lookup, frame, aim),
-                Step::Join(lookup) => {
-                    let (others, slot) = (self.candidates.len(), usize::from(lookup.slot) % MOST_SLOTS);
-                    self.gather_for(lookup, frame, aim);
-                    // The last candidate needs no call of its own, and mostly there is just one.
-                    while self.candidates.len() > others + 1 {
-                        frame[slot] = self.candidates.pop().unwrap_or_default();
-                        if self.follow(rest, frame, aim)? {
-                            self.candidates.truncate(others);
-                            return Ok(true);
-                        }
-                        self.pay_now_and_then()?;
+    #[inline(always)]
+    pub(super) fn shelf(&mut self, place: usize, class: u32) -> (&mut Shelf, Living<'_>) {
+        (&mut self.all_stores[self.stores[place % MOST_SLOTS] as usize].shelf, Living { words: self.words, class })
+    }
+
+    /// Adds every match that the steps lead to.
+    pub(super) fn find(&mut self, steps: &[Step], frame: &mut Frame) -> Result<(), Fault> {
+        let mut steps = steps.iter();
+        while let Some(step) = steps.next() {
+            let Step::Join(lookup) = step else { if self.passes(step, frame)? { continue } else { return Ok(()) } };
+            let newest = if self.old & lookup.bit == 0 { VersionId::MAX } else { self.seen };
+            let (shelf, living) = self.shelf(lookup.place.into(), lookup.class);
+            let candidates = shelf.probe(lookup, living, frame);
+            self.visits += 1;
+            match candidates.bucket {
+                Bucket::Empty => return Ok(()),
+                Bucket::One(id) if id <= newest && self.fits(lookup, candidates, id, frame) => {}
+                Bucket::One(_) => return Ok(()),
+                Bucket::List(_) => return self.find_from_each(lookup, candidates, newest, steps.as_slice(), frame),
+            }
+        }
+        self.note(frame);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn note(&mut self, frame: &Frame) {
+        // Copying a fixed number and dropping the rest is much quicker than copying just enough.
+        const FEW: usize = 4;
+        let end = self.found.len() + self.facts;
+        if self.facts <= FEW {
+            self.found.extend_from_slice(&frame[..FEW])
+        } else {
+            self.found.extend_from_slice(frame)
+        }
+        self.found.truncate(end);
+    }
+
+    #[inline(always)]
+    fn fits(&self, lookup: &Lookup, candidates: Candidates, id: VersionId, frame: &mut Frame) -> bool {
+        frame[usize::from(lookup.slot) % MOST_SLOTS] = id;
+        Living { words: self.words, class: lookup.class }.has(id)
+            && Check::all(candidates.checks(lookup), self.words, frame)
+    }
+
+    #[inline(never)]
+    fn find_from_each(
+        &mut self,
+        lookup: &Lookup,
+        candidates: Candidates,
+        newest: VersionId,
+        rest: &[Step],
+        frame: &mut Frame,
+    ) -> Result<(), Fault> {
+        let others = self.pending.len();
+        self.gather(lookup, candidates, false, (NONE, newest), frame);
+        while self.next_pending(others, lookup.slot, frame) {
+            if rest.is_empty() { self.note(frame) } else { self.find(rest, frame)? }
+        }
+        self.pay_now_and_then()
+    }
+
+    /// Moves a pending version into a slot, unless only `others` are left.
+    #[inline(always)]
+    pub(super) fn next_pending(&mut self, others: usize, slot: u8, frame: &mut Frame) -> bool {
+        self.pending.len() > others && self.pending.pop().map(|id| frame[usize::from(slot) % MOST_SLOTS] = id).is_some()
+    }
+
+    /// Adds the candidates that fit to the pending versions.
+    #[inline(always)]
+    fn gather(&mut self, lookup: &Lookup, candidates: Candidates, is_departed: bool, ages: Ages, frame: &mut Frame) {
+        let (place, pending) = (usize::from(lookup.place), &mut *self.pending);
+        let (shelf, class) = match is_departed {
+            true => (&mut self.departed[place - self.facts], EVER),
+            false => (&mut self.all_stores[self.stores[place % MOST_SLOTS] as usize].shelf, lookup.class),
+        };
+        let searched = shelf.search(lookup, candidates, Living { words: self.words, class }, frame, |id| {
+            if ages.0 < id && id <= ages.1 {
+                pending.push(id);
+            }
+            false
+        });
+        self.visits += searched.visits;
+    }
+
+    /// Whether a step that is no join lets the frame go on.
+    #[inline(always)]
+    fn passes(&mut self, step: &Step, frame: &mut Frame) -> Result<bool, Fault> {
+        Ok(match step {
+            Step::Exists(lookup, wanted) => self.exists(lookup, frame) == *wanted,
+            Step::Check(checks) => Check::all(checks, self.words, frame),
+            _ => self.passes_other(step, frame)?,
+        })
+    }
+
+    #[inline(never)]
+    fn passes_other(&mut self, step: &Step, frame: &mut Frame) -> Result<bool, Fault> {
+        match step {
+            Step::Accumulate(accumulation) => self.accumulate(accumulation, frame),
+            Step::Quantifier { wanted, alternatives } => {
+                for steps in alternatives {
+                    if self.holds(steps, frame)? {
+                        return Ok(*wanted);
                     }
-                    let has_one = self.candidates.len() > others;
-                    self.candidates.pop_if(|_| has_one).map(|id| frame[slot] = id).is_some()
+                }
+                return Ok(!wanted);
+            }
+            Step::Exists(..) | Step::Check(_) | Step::Join(_) => unreachable!("the callers take these themselves"),
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn exists(&mut self, lookup: &Lookup, frame: &mut Frame) -> bool {
+        let (shelf, living) = self.shelf(lookup.place.into(), lookup.class);
+        let candidates = shelf.probe(lookup, living, frame);
+        self.visits += 1;
+        match candidates.bucket {
+            Bucket::Empty => false,
+            Bucket::One(id) => self.fits(lookup, candidates, id, frame),
+            Bucket::List(_) => self.any_fits(lookup, candidates, frame),
+        }
+    }
+
+    #[inline(never)]
+    fn any_fits(&mut self, lookup: &Lookup, candidates: Candidates, frame: &mut Frame) -> bool {
+        let (shelf, living) = self.shelf(lookup.place.into(), lookup.class);
+        let searched = shelf.search(lookup, candidates, living, frame, |_| true);
+        self.visits += searched.visits;
+        searched.stopped
+    }
+
+    #[inline(always)]
+    fn accumulate(&mut self, Accumulation { lookup, functions, results }: &Accumulation, frame: &mut Frame) {
+        let (shelf, living) = self.shelf(lookup.place.into(), lookup.class);
+        let (totals, visits) = shelf.totals(lookup, functions, living, frame);
+        self.words[*results as usize..][..MOST_RESULTS].copy_from_slice(&totals.0);
+        frame[usize::from(lookup.slot) % MOST_SLOTS] = *results;
+        self.visits += visits + 1;
+    }
+
+    /// Whether the steps can be followed to their end.
+    pub(super) fn holds(&mut self, steps: &[Step], frame: &mut Frame) -> Result<bool, Fault> {
+        for (step, taken) in steps.iter().zip(1..) {
+            if let Step::Join(lookup) = step {
+                let others = self.pending.len();
+                self.gather_all(lookup, false, (NONE, VersionId::MAX), frame);
+                return self.any_pending(others, lookup.slot, frame, |this, frame| this.holds(&steps[taken..], frame));
+            } else if !self.passes(step, frame)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether they could when the branch was last reached, with the same totals as now.
+    pub(super) fn held(&mut self, steps: &[Step], frame: &mut Frame) -> Result<bool, Fault> {
+        for (step, taken) in steps.iter().zip(1..) {
+            let (others, old, new) = (self.pending.len(), (NONE, self.seen), (self.seen, VersionId::MAX));
+            let mut gather = |lookup, ages| {
+                self.gather_all(lookup, false, ages, frame);
+                self.gather_all(lookup, true, old, frame);
+                self.pending.len() > others
+            };
+            let goes_on = match step {
+                Step::Join(lookup) => {
+                    gather(lookup, old);
+                    return self
+                        .any_pending(others, lookup.slot, frame, |this, frame| this.held(&steps[taken..], frame));
+                }
+                Step::Exists(lookup, wanted) => gather(lookup, old) == *wanted,
+                Step::Accumulate(accumulation) => !gather(&accumulation.lookup, new) && self.passes(step, frame)?,
+                Step::Check(checks) => Check::all(checks, self.words, frame),
+                Step::Quantifier { wanted, alternatives } => {
+                    let mut verdicts = alternatives.iter().map(|steps| self.held(steps, frame));
+                    verdicts.find(|verdict| !matches!(verdict, Ok(false))).transpose()?.is_some() == *wanted
                 }
             };
+            self.pending.truncate(others);
             if !goes_on {
                 return Ok(false);
             }
         }
-        if aim == Aim::Matches {
-            self.found.extend(frame[..self.facts].iter().copied());
-        }
-        Ok(aim != Aim::Matches)
+        Ok(true)
+    }
+
+    #[inline(never)]
+    fn gather_all(&mut self, lookup: &Lookup, is_departed: bool, ages: Ages, frame: &mut Frame) {
+        let (shelf, living) = match is_departed {
+            true => {
+                (&mut self.departed[usize::from(lookup.place) - self.facts], Living { words: self.words, class: EVER })
+            }
+            false => self.shelf(lookup.place.into(), lookup.class),
+        };
+        let candidates = shelf.probe(lookup, living, frame);
+        self.visits += 1;
+        self.gather(lookup, candidates, is_departed, ages, frame);
     }
 
     #[inline(always)]
-    fn any_holds(&mut self, alternatives: &[Box<[Step]>], frame: &mut Frame, aim: Aim) -> Result<bool, Fault> {
-        let aim = if aim == Aim::Matches { Aim::Now } else { aim };
-        for steps in alternatives {
-            let holds = match &steps[..] {
-                [Step::Join(lookup)] => self.exists(lookup, frame, aim),
-                _ => self.follow(steps, frame, aim)?,
-            };
-            if holds {
+    fn any_pending(
+        &mut self,
+        others: usize,
+        slot: u8,
+        frame: &mut Frame,
+        holds: impl Fn(&mut Self, &mut Frame) -> Result<bool, Fault>,
+    ) -> Result<bool, Fault> {
+        self.pay_now_and_then()?;
+        while self.next_pending(others, slot, frame) {
+            if holds(self, frame)? {
+                self.pending.truncate(others);
                 return Ok(true);
             }
         }
@@ -104,87 +250,21 @@ impl Search<'_> {
     }
 
     #[inline(always)]
-    fn exists(&mut self, lookup: &Lookup, frame: &mut Frame, aim: Aim) -> bool {
-        match aim {
-            Aim::Before => self.any(lookup, frame, Among::Old) || self.any(lookup, frame, Among::Departed),
-            _ => self.any(lookup, frame, Among::Living),
-        }
-    }
-
-    #[inline(always)]
-    fn gather_for(&mut self, lookup: &Lookup, frame: &mut Frame, aim: Aim) {
-        let is_old = aim == Aim::Before || (aim == Aim::Matches && self.old >> lookup.place & 1 == 1);
-        self.gather(lookup, frame, if is_old { Among::Old } else { Among::Living });
-        if aim == Aim::Before {
-            self.gather(lookup, frame, Among::Departed);
-        }
-    }
-
-    #[inline(never)]
-    fn any(&mut self, lookup: &Lookup, frame: &mut Frame, among: Among) -> bool {
-        self.look_up(lookup, frame, among, |_, _| true)
-    }
-
-    #[inline(never)]
-    fn gather(&mut self, lookup: &Lookup, frame: &mut Frame, among: Among) {
-        self.look_up(lookup, frame, among, |candidates, id| {
-            candidates.push(id);
-            false
-        });
-    }
-
-    #[inline(always)]
-    fn look_up(
-        &mut self,
-        lookup: &Lookup,
-        frame: &mut Frame,
-        among: Among,
-        stops: impl Fn(&mut Vec<VersionId>, VersionId) -> bool,
-    ) -> bool {
-        let (place, candidates) = (usize::from(lookup.place), &mut *self.candidates);
-        let store = self.all_stores.of(self.stores, place);
-        let plans = &self.network.stores.plans[store.plan.0 as usize].indexes;
-        let (shelf, class) = match among {
-            Among::Departed => (&mut self.departed[place - self.facts], EVER),
-            _ => (&mut store.shelf, lookup.class),
-        };
-        let after = if among == Among::New { self.seen } else { 0 };
-        let until = if among == Among::Old { self.seen } else { VersionId::MAX };
-        let living = Living { words: self.versions.words(), class };
-        let question = Question { lookup, plans, living, tuning: &self.network.tuning };
-        let searched = shelf.search(question, frame, |id| after < id && id <= until && stops(candidates, id));
-        self.visits += searched.visits;
-        searched.stopped
-    }
-
-    #[inline(never)]
-    fn accumulate(&mut self, lookup: &Lookup, functions: &[Function], frame: &mut Frame, aim: Aim) -> bool {
-        if aim == Aim::Before && (self.any(lookup, frame, Among::New) || self.any(lookup, frame, Among::Departed)) {
-            return false;
-        }
-        let store = self.all_stores.of(self.stores, lookup.place.into());
-        let plans = &self.network.stores.plans[store.plan.0 as usize].indexes;
-        let living = Living { words: self.versions.words(), class: lookup.class };
-        let question = Question { lookup, plans, living, tuning: &self.network.tuning };
-        let (totals, visits) = store.shelf.totals(question, functions, frame);
-        frame[usize::from(lookup.slot) % MOST_SLOTS] = self.versions.add_loose(&totals.0);
-        self.visits += visits + 1;
-        true
-    }
-
-    #[inline(always)]
     pub(super) fn pay_now_and_then(&mut self) -> Result<(), Fault> {
         const VISITS_BETWEEN_CHECKS: usize = 4096;
-        if self.visits - self.paid < VISITS_BETWEEN_CHECKS {
-            return Ok(());
-        }
+        if self.visits < VISITS_BETWEEN_CHECKS { Ok(()) } else { self.pay_and_check_memory() }
+    }
+
+    /// A cross product can exhaust the memory with no firing.
+    #[cold]
+    fn pay_and_check_memory(&mut self) -> Result<(), Fault> {
         self.pay()?;
-        // A cross product can exhaust the memory with no firing.
-        self.machine.heap.ensure_room(2 * size_of_val(&self.found[..]) + self.versions.bytes())
+        self.machine.heap.ensure_room(2 * size_of_val(&self.found[..]) + size_of_val(self.words))
     }
 
     #[inline(always)]
     pub(super) fn pay(&mut self) -> Result<(), Fault> {
-        self.machine.burn((self.visits - std::mem::replace(&mut self.paid, self.visits)) as u64)
+        self.paid += self.visits;
+        self.machine.burn(std::mem::take(&mut self.visits) as u64)
     }
 }

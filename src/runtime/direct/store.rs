@@ -2,16 +2,20 @@
 //!
 //! A branch needs no queue of changes: it remembers the newest version that it has seen, and reads on from there.
 
-use super::BranchRef;
-use super::index::{self, Found, Index};
+use super::index::{Bucket, Index};
 use super::list::{Living, Position, Searched, coordinate};
 use super::totals::Totals;
 use super::versions::{NONE, VersionId};
-use crate::network::Tuning;
-use crate::network::direct::{Check, Frame, Function, IndexPlan, Lookup, MOST_SLOTS, StoreId, Word};
+use crate::network::direct::{Check, Frame, Function, IndexPlan, Lookup, MOST_SLOTS, Slots, StoreId, Word};
 
 /// One place of one branch.
-pub(super) type Reader = (BranchRef, u8);
+#[derive(Clone, Copy)]
+pub(super) struct Reader {
+    pub(super) branch: u32,
+    /// For a mourner, counted from the first place that does not fill a match.
+    pub(super) place: u16,
+    pub(super) bit: Slots,
+}
 
 pub(super) struct Store {
     pub(super) plan: StoreId,
@@ -20,9 +24,24 @@ pub(super) struct Store {
     pub(super) listeners: Vec<Reader>,
     /// Whether the branches that sleep on it from the start have yet to join the listeners.
     pub(super) has_watchers: bool,
+    /// Whether there are either.
+    pub(super) is_heard: bool,
     /// Those that must hear of each fact that goes. The versions up to `tied` are tied to the store for their sake.
     pub(super) mourners: Vec<Reader>,
     pub(super) tied: VersionId,
+}
+
+impl Store {
+    pub(super) fn new(plan: StoreId, has_watchers: bool) -> Self {
+        let (shelf, listeners, mourners) = Default::default();
+        Self { plan, shelf, listeners, has_watchers, is_heard: has_watchers, mourners, tied: NONE }
+    }
+
+    #[inline(always)]
+    pub(super) fn listen(&mut self, reader: Reader) {
+        self.listeners.push(reader);
+        self.is_heard = true;
+    }
 }
 
 /// Versions, and the indexes that have been asked for.
@@ -31,127 +50,165 @@ pub(super) struct Shelf {
     pub(super) log: Vec<VersionId>,
     /// So many of the first are known to be dead.
     dead: usize,
-    /// The count of deaths when it was last tidied.
-    tidied: u64,
     indexes: Vec<Index>,
 }
 
-/// What a search of a shelf goes by.
+/// Where the versions that may fit a frame are.
 #[derive(Clone, Copy)]
-pub(super) struct Question<'a> {
-    pub(super) lookup: &'a Lookup,
-    /// The plans of the store's indexes.
-    pub(super) plans: &'a [IndexPlan],
-    pub(super) living: Living<'a>,
-    pub(super) tuning: &'a Tuning,
+pub(super) struct Candidates {
+    /// `List` stands for the log, if the shelf has used no index.
+    pub(super) bucket: Bucket,
+    /// How many of the lookup's first checks they are known to pass.
+    settled: usize,
+}
+
+const LOG: u32 = u32::MAX;
+
+impl Candidates {
+    #[inline(always)]
+    pub(super) fn checks(self, lookup: &Lookup) -> &[Check] {
+        &lookup.checks[self.settled..]
+    }
 }
 
 impl Shelf {
-    /// Going through so few is quicker than an index.
-    const FEW: usize = 6;
-
-    /// Makes sure that the first and the last version live, and returns all that may.
+    /// The oldest living version.
     #[inline(always)]
-    pub(super) fn tidy(&mut self, living: Living<'_>, deaths: u64) -> &[VersionId] {
-        if std::mem::replace(&mut self.tidied, deaths) != deaths {
-            self.trim(living);
-        }
-        &self.log[self.dead..]
+    pub(super) fn oldest(&mut self, living: Living<'_>) -> Option<VersionId> {
+        let first = *self.log.get(self.dead)?;
+        if living.has(first) { Some(first) } else { self.skip_dead(living) }
     }
 
-    #[inline]
-    fn trim(&mut self, living: Living<'_>) {
-        while self.log.len() > self.dead && self.log.pop_if(|id| !living.has(*id)).is_some() {}
-        self.dead += self.log[self.dead..].iter().take_while(|&&id| !living.has(id)).count();
-        if self.dead > 0 && self.dead >= self.log.len() / 2 {
-            self.log.drain(..std::mem::take(&mut self.dead));
-        }
+    #[inline(never)]
+    fn skip_dead(&mut self, living: Living<'_>) -> Option<VersionId> {
+        let Some(skipped) = self.log[self.dead..].iter().position(|&id| living.has(id)) else {
+            self.log.clear();
+            self.dead = 0;
+            return None;
+        };
+        self.dead += skipped;
+        Some(self.log[self.dead])
     }
 
-    /// The versions that are newer than this one, living or not.
+    /// At least as many as live.
     #[inline(always)]
-    pub(super) fn since(&self, seen: VersionId) -> &[VersionId] {
-        &self.log[self.log.iter().rposition(|&id| id <= seen).map_or(0, |last| last + 1)..]
+    pub(super) fn len(&self) -> usize {
+        self.log.len() - self.dead
     }
 
-    /// The bucket for the frame, if the lookup has an index and the shelf is long enough to need it.
+    /// The versions that are newer than this one, living or not, newest first.
     #[inline(always)]
-    fn bucket<'s>(
-        indexes: &'s mut Vec<Index>,
-        log: &[VersionId],
-        question: Question<'_>,
-        frame: &Frame,
-    ) -> Option<Found<'s>> {
-        let Question { lookup, plans, living, tuning } = question;
-        let few = Self::FEW.min(tuning.order_from as usize);
-        let place = lookup.index.filter(|_| log.len() > few && tuning.join_indexes)? as usize;
-        if indexes.len() <= place {
-            indexes.resize_with(place + 1, Index::default);
-        }
-        let index = &mut indexes[place];
-        if log[log.len() - 1] > index.indexed {
-            index.catch_up(&plans[place], log, living);
-        }
-        Some(index.find(index::key(lookup.key.iter().map(|term| term.get(living.words, frame)))))
+    pub(super) fn since(&self, seen: VersionId) -> impl Iterator<Item = VersionId> {
+        self.log[self.dead..].iter().rev().copied().take_while(move |&id| id > seen)
     }
 
-    /// Visits the living versions that fit the frame, mostly from the newest on, until the visitor stops.
+    #[inline(always)]
+    pub(super) fn probe(&mut self, lookup: &Lookup, living: Living<'_>, frame: &Frame) -> Candidates {
+        let Some(&last) = self.log.last() else { return Candidates { bucket: Bucket::Empty, settled: 0 } };
+        if self.len() <= lookup.few {
+            return Candidates {
+                bucket: if self.len() == 1 { Bucket::One(last) } else { Bucket::List(LOG) },
+                settled: 0,
+            };
+        }
+        let index = match self.indexes.get(lookup.index) {
+            Some(index) if index.indexed >= last => index,
+            _ => self.fresh_index(lookup, living),
+        };
+        let (bucket, is_exact) = index.find(&lookup.key, living.words, frame);
+        Candidates { bucket, settled: if is_exact { lookup.settled } else { 0 } }
+    }
+
+    #[inline(always)]
+    fn fresh_index(&mut self, lookup: &Lookup, living: Living<'_>) -> &Index {
+        if self.indexes.len() <= lookup.index {
+            self.add_indexes(lookup.index + 1);
+        }
+        let index = &mut self.indexes[lookup.index];
+        index.catch_up(&lookup.plan, &self.log, living);
+        index
+    }
+
+    #[cold]
+    fn add_indexes(&mut self, count: usize) {
+        self.indexes.resize_with(count, Index::default);
+    }
+
+    /// Visits the living candidates that fit the frame, mostly from the newest on, until the visitor stops.
     #[inline(always)]
     pub(super) fn search(
         &mut self,
-        question: Question<'_>,
+        lookup: &Lookup,
+        candidates: Candidates,
+        living: Living<'_>,
         frame: &mut Frame,
         mut stops: impl FnMut(VersionId) -> bool,
     ) -> Searched {
-        let Question { lookup, living, .. } = question;
-        let bucket = Self::bucket(&mut self.indexes, &self.log, question, frame);
-        let checks = &lookup.checks[if bucket.is_some() { lookup.settled } else { 0 }..];
-        let mut visit = |frame: &mut Frame, id| {
-            frame[usize::from(lookup.slot) % MOST_SLOTS] = id;
-            Check::all(checks, living.words, frame) && stops(id)
-        };
-        let (ids, ordered) = match bucket {
-            Some(Found::Nothing) => return Searched { visits: 1, stopped: false },
-            Some(Found::One(id)) => return Searched { visits: 1, stopped: living.has(id) && visit(frame, id) },
-            Some(Found::Many(list)) => {
-                let mut ordered = Searched::default();
-                if !lookup.limits.is_empty() && list.is_large(question.tuning.order_from as usize / 8) {
-                    let plan = &question.plans[lookup.index.unwrap_or(0) as usize];
-                    let bound = bound(lookup, plan, living.words, frame);
-                    ordered = list.search_ordered(plan, living, bound, |id| visit(frame, id));
-                    if ordered.stopped {
-                        return ordered;
+        let (checks, slot) = (candidates.checks(lookup), usize::from(lookup.slot) % MOST_SLOTS);
+        let mut searched = Searched::default();
+        let (ids, from) = match candidates.bucket {
+            Bucket::Empty => return searched,
+            Bucket::One(id) => {
+                frame[slot] = id;
+                return Searched {
+                    visits: 1,
+                    stopped: living.has(id) && Check::all(checks, living.words, frame) && stops(id),
+                };
+            }
+            Bucket::List(LOG) => (&mut self.log, self.dead),
+            Bucket::List(list) => {
+                let list = &mut self.indexes[lookup.index].lists[list as usize];
+                if !lookup.limits.is_empty() && list.is_large(lookup.large) {
+                    let bound = bound(lookup, living.words, frame);
+                    searched = list.search_ordered(&lookup.plan, living, bound, &mut |id| {
+                        frame[slot] = id;
+                        Check::all(checks, living.words, frame) && stops(id)
+                    });
+                    if searched.stopped {
+                        return searched;
                     }
                 }
-                (&mut list.recent, ordered.visits)
-            }
-            None => {
-                let searched = living.search(&mut self.log, |id| visit(frame, id));
-                self.dead = if searched.stopped { self.dead } else { 0 };
-                return searched;
+                (&mut list.recent, 0)
             }
         };
-        let searched = living.search(ids, |id| visit(frame, id));
-        Searched { visits: searched.visits + ordered, ..searched }
+        let mut has_dead = false;
+        let mut rest = ids[from..].iter();
+        while let Some(&id) = rest.next_back() {
+            frame[slot] = id;
+            if !living.has(id) {
+                has_dead = true;
+            } else if Check::all(checks, living.words, frame) && stops(id) {
+                searched.stopped = true;
+                break;
+            }
+        }
+        let unvisited = from + rest.len();
+        searched.visits += ids.len() - unvisited;
+        if has_dead {
+            living.purge(ids, unvisited);
+        }
+        searched
     }
 
-    /// The totals of the versions that fit the frame, and how many had to be visited for them.
-    #[inline]
+    /// Writes the totals of the versions that fit the frame, and returns how many had to be visited for them.
+    #[inline(always)]
     pub(super) fn totals(
         &mut self,
-        question: Question<'_>,
+        lookup: &Lookup,
         functions: &[Function],
+        living: Living<'_>,
         frame: &mut Frame,
     ) -> (Totals, usize) {
-        let Question { lookup, living, .. } = question;
-        if lookup.checks.len() == lookup.settled
-            && let Some(Found::Many(list)) = Self::bucket(&mut self.indexes, &self.log, question, frame)
+        let candidates = self.probe(lookup, living, frame);
+        if let Bucket::List(list) = candidates.bucket
+            && list != LOG
+            && candidates.checks(lookup).is_empty()
+            && lookup.plan.functions.is_some()
         {
-            let (totals, visits) = list.totals(functions, living);
-            return (Totals(totals.0[..].into()), visits);
+            return self.indexes[lookup.index].lists[list as usize].totals(functions, living);
         }
         let mut totals = Totals::new(functions);
-        let searched = self.search(question, frame, |id| {
+        let searched = self.search(lookup, candidates, living, frame, |id| {
             totals.add(functions, living.words, id);
             false
         });
@@ -159,12 +216,13 @@ impl Shelf {
     }
 
     /// Takes a version that has just died out of the totals that it is in.
-    #[inline]
+    #[inline(always)]
     pub(super) fn withdraw(&mut self, plans: &[IndexPlan], words: &[Word], id: VersionId) {
         self.indexes.iter_mut().zip(plans).for_each(|(index, plan)| index.withdraw(plan, words, id));
     }
 
     /// Drops the indexes, and has the log rewritten.
+    #[inline]
     pub(super) fn rewrite(&mut self, rewrite: impl FnOnce(&mut Vec<VersionId>)) {
         rewrite(&mut self.log);
         self.dead = 0;
@@ -173,16 +231,10 @@ impl Shelf {
 }
 
 #[inline]
-fn bound(lookup: &Lookup, plan: &IndexPlan, words: &[Word], frame: &Frame) -> Position {
+fn bound(lookup: &Lookup, words: &[Word], frame: &Frame) -> Position {
     let mut bound = [0; 2];
-    for ((along, (limit, margin)), &(_, from_below)) in bound.iter_mut().zip(&lookup.limits).zip(&plan.axes) {
+    for ((along, (limit, margin)), &(_, from_below)) in bound.iter_mut().zip(&lookup.limits).zip(&lookup.plan.axes) {
         *along = coordinate(limit.get(words, frame), from_below).saturating_sub(*margin);
     }
     bound
-}
-
-impl Store {
-    pub(super) fn new(plan: StoreId, has_watchers: bool) -> Self {
-        Self { plan, shelf: Shelf::default(), listeners: Vec::new(), has_watchers, mourners: Vec::new(), tied: NONE }
-    }
 }

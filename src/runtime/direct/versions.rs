@@ -4,8 +4,9 @@
 //! when it dies, unless it is *tied* to the version: stores, indexes and waiting matches find out when they next look.
 //! Versions lie in one array in the order of their changes, so comparing two ids tells which is older.
 
-use super::{StoreRef, SupportRef};
-use crate::network::direct::{Classes, Reading, Word, word};
+use super::SupportRef;
+use crate::network::direct::{Classes, RESULT_WORDS, Reading, Word, word};
+use crate::runtime::arena::Id;
 use crate::runtime::graph::Stamp;
 use crate::value::{Heap, RecordId, Value};
 
@@ -27,19 +28,47 @@ const WIDTH_BITS: u32 = 8;
 /// In place of a tie, during a compaction.
 const PINNED: u32 = u32::MAX;
 
-/// Who must be told when a version dies.
+/// Before the first version lie the results of `accumulate`, for as long as a search needs them.
+const FIRST: VersionId = (RESULT_WORDS + HEADER) as VersionId;
+
+/// Who must be told when a version dies. There are millions, so it is packed.
 #[derive(Clone, Copy)]
-pub(super) enum Holder {
-    /// It is read by `not`, `exists` or `accumulate`.
-    Store(StoreRef),
-    /// The version is at this place of the match.
-    Support(SupportRef, u8),
+pub(super) struct Holder(u32);
+
+pub(super) enum Held {
+    /// By a store that `not`, `exists` or `accumulate` reads.
+    ByStore(u32),
+    /// By a match that supports facts, at this place.
+    BySupport(SupportRef, usize),
+}
+
+impl Holder {
+    const PLACES: u32 = 16;
+    /// No match has a fact at the last place, which a route needs to spare.
+    const STORE: u32 = Self::PLACES - 1;
+
+    #[inline(always)]
+    pub(super) fn store(store: u32) -> Self {
+        Self(store * Self::PLACES + Self::STORE)
+    }
+
+    #[inline(always)]
+    pub(super) fn support(support: SupportRef, place: usize) -> Self {
+        Self(support.place() as u32 * Self::PLACES + place as u32)
+    }
+
+    #[inline(always)]
+    fn unpack(self) -> Held {
+        match (self.0 / Self::PLACES, self.0 % Self::PLACES) {
+            (store, Self::STORE) => Held::ByStore(store),
+            (support, place) => Held::BySupport(Id::at(support as usize), place as usize),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Tie {
-    pub(super) holder: Holder,
-    pub(super) class: Classes,
+struct Tie {
+    holder: Holder,
     /// The place of the version's next tie, plus one.
     next: u32,
 }
@@ -73,10 +102,26 @@ pub(super) fn is_alive(words: &[Word], id: VersionId, class: Classes) -> bool {
     words[id as usize - RECORD_AND_CLASSES] as u32 & class != 0
 }
 
+#[inline(always)]
+pub(super) fn record_and_classes(words: &[Word], id: VersionId) -> (RecordId, Classes) {
+    let word = words[id as usize - RECORD_AND_CLASSES];
+    (RecordId::from_bits((word >> 32) as u32), word as u32)
+}
+
 impl Versions {
     #[inline(always)]
     pub(super) fn words(&self) -> &[Word] {
         &self.words
+    }
+
+    #[inline(always)]
+    pub(super) fn words_mut(&mut self) -> &mut [Word] {
+        &mut self.words
+    }
+
+    /// Must come before the first version.
+    pub(super) fn open(&mut self) {
+        self.words.resize(RESULT_WORDS, 0);
     }
 
     #[inline(always)]
@@ -94,21 +139,14 @@ impl Versions {
     pub(super) fn add(&mut self, heap: &Heap, record: RecordId, columns: &[Reading], stamp: Stamp, alive: Classes) {
         self.newest = self.vacancy();
         let stamp_and_width = (stamp << WIDTH_BITS | columns.len() as u64).cast_signed();
-        self.words.extend([stamp_and_width, 0, pair(record.bits(), alive | EVER)]);
-        self.words.extend(columns.iter().map(|reading| match *reading {
-            Reading::Field(field) => word(heap.field_ref(record, field)),
-            Reading::Presence(field) => (*heap.field_ref(record, field) != Value::Null).into(),
-            Reading::Identity => record.bits().into(),
-        }));
-    }
-
-    /// Keeps words where tests can read them, as a version that is dead from the start.
-    #[inline]
-    pub(super) fn add_loose(&mut self, words: &[Word]) -> VersionId {
-        self.newest = self.vacancy();
-        self.words.extend([words.len() as Word, 0, 0]);
-        self.words.extend_from_slice(words);
-        self.newest
+        self.words.extend_from_slice(&[stamp_and_width, 0, pair(record.bits(), alive | EVER)]);
+        for reading in columns {
+            self.words.push(match *reading {
+                Reading::Field(field) => word(heap.field_ref(record, field)),
+                Reading::Presence(field) => (!matches!(heap.field_ref(record, field), Value::Null)).into(),
+                Reading::Identity => record.bits().into(),
+            });
+        }
     }
 
     #[inline(always)]
@@ -119,7 +157,7 @@ impl Versions {
 
     #[inline(always)]
     pub(super) fn record(&self, id: VersionId) -> RecordId {
-        RecordId::from_bits(self.halves(id, RECORD_AND_CLASSES).0)
+        record_and_classes(&self.words, id).0
     }
 
     #[inline(always)]
@@ -151,17 +189,17 @@ impl Versions {
     }
 
     #[inline(always)]
-    pub(super) fn tie(&mut self, id: VersionId, class: Classes, holder: Holder) {
+    pub(super) fn tie(&mut self, id: VersionId, holder: Holder) {
         let (earlier, next) = self.halves(id, EARLIER_AND_TIE);
-        self.ties.push(Tie { holder, class, next });
+        self.ties.push(Tie { holder, next });
         self.words[id as usize - EARLIER_AND_TIE] = pair(earlier, self.ties.len() as u32);
     }
 
     #[inline(always)]
-    pub(super) fn next_tie(&self, ties: &mut Ties) -> Option<Tie> {
+    pub(super) fn next_tie(&self, ties: &mut Ties) -> Option<Held> {
         let tie = self.ties[ties.0.checked_sub(1)? as usize];
         ties.0 = tie.next;
-        Some(tie)
+        Some(tie.holder.unpack())
     }
 
     #[inline]
@@ -191,7 +229,7 @@ impl Versions {
     pub(super) fn renumbering(&self, mut ids: Vec<VersionId>) -> Renumbering {
         ids.clear();
         ids.resize(self.words.len() / HEADER + 1, NONE);
-        let (mut id, mut next, mut last) = (HEADER as VersionId, HEADER as VersionId, NONE);
+        let (mut id, mut next, mut last) = (FIRST, FIRST, NONE);
         while id as usize <= self.words.len() {
             let size = self.width(id) + HEADER as u32;
             if self.is_kept(id) {
@@ -203,9 +241,10 @@ impl Versions {
         Renumbering(ids)
     }
 
-    /// Moves the versions that are kept to their new places, and drops all ties.
-    pub(super) fn compact(&mut self, renumbering: &Renumbering) {
-        let (mut id, mut end) = (HEADER as VersionId, 0);
+    /// Moves the versions that are kept to their new places, and drops all ties. Returns how many there are.
+    pub(super) fn compact(&mut self, renumbering: &Renumbering) -> usize {
+        let mut kept = 0;
+        let (mut id, mut end) = (FIRST, RESULT_WORDS);
         while id as usize <= self.words.len() {
             let (start, size) = (id as usize - HEADER, self.width(id) as usize + HEADER);
             if self.is_kept(id) {
@@ -214,13 +253,14 @@ impl Versions {
                 if start > end {
                     self.words.copy_within(start..start + size, end);
                 }
-                end += size;
+                (end, kept) = (end + size, kept + 1);
             }
             id += size as u32;
         }
         self.words.truncate(end);
         self.ties.clear();
         self.newest = renumbering.of(self.newest);
+        kept
     }
 }
 

@@ -18,6 +18,8 @@ pub(super) struct Waiting {
     requeued: HashMap<Frame, usize>,
     /// Whether some match comes after one that has newer facts.
     is_shuffled: bool,
+    /// That of `versions`, when it was last accounted for.
+    capacity: usize,
 }
 
 #[inline(always)]
@@ -27,14 +29,20 @@ pub(super) fn frame_of(versions: &[VersionId]) -> Frame {
     frame
 }
 
-/// Puts matches in the order of their facts, oldest first.
+/// Puts the matches from `start` on in the order of their facts, oldest first.
 #[inline(always)]
-pub(super) fn sort(batch: &mut [VersionId], width: usize) {
-    if batch.len() > width {
-        sort_several(batch, width);
+pub(super) fn sort(versions: &mut [VersionId], start: usize, width: usize) {
+    if versions.len() > start + width {
+        sort_several(&mut versions[start..], width);
     }
 }
 
+#[inline(always)]
+pub(super) fn ends_with(versions: &[VersionId], last: &[VersionId]) -> bool {
+    versions.iter().rev().zip(last.iter().rev()).all(|(a, b)| a == b)
+}
+
+#[inline(never)]
 fn sort_several(batch: &mut [VersionId], width: usize) {
     fn by_number<const WIDTH: usize>(batch: &mut [VersionId]) {
         let number = |versions: &[VersionId; WIDTH]| versions.iter().fold(0, |n: u128, &id| n << 32 | u128::from(id));
@@ -42,7 +50,7 @@ fn sort_several(batch: &mut [VersionId], width: usize) {
     }
     match width {
         1 => batch.sort_unstable(),
-        2 => by_number::<2>(batch),
+        2 => batch.as_chunks_mut().0.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b)),
         3 => by_number::<3>(batch),
         4 => by_number::<4>(batch),
         _ => {
@@ -75,7 +83,9 @@ pub(super) fn retain<E>(
     let mut end = from;
     for start in (from..versions.len()).step_by(width) {
         if keeps(&versions[start..start + width], &versions[..end])? {
-            versions.copy_within(start..start + width, end);
+            if start > end {
+                versions.copy_within(start..start + width, end);
+            }
             end += width;
         }
     }
@@ -107,16 +117,33 @@ impl Waiting {
     }
 
     /// Notes that the matches from `start` on are a new batch, of which those with no version newer than `seen` may be
-    /// waiting already.
+    /// waiting already. Returns by how many bytes the queue has grown.
+    #[inline(always)]
+    pub(super) fn admit(&mut self, start: usize, width: usize, seen: VersionId) -> usize {
+        if start > self.head {
+            self.admit_behind(start, width, seen);
+        }
+        (self.versions.capacity() - std::mem::replace(&mut self.capacity, self.versions.capacity()))
+            * size_of::<VersionId>()
+    }
+
     #[inline]
-    pub(super) fn admit(&mut self, start: usize, width: usize, seen: VersionId) {
-        if start > self.head && start < self.versions.len() {
-            self.is_shuffled |= self.versions[start - width..start] > self.versions[start..start + width];
-            for (place, versions) in (start..).step_by(width).zip(self.versions[start..].chunks_exact(width)) {
+    fn admit_behind(&mut self, start: usize, width: usize, seen: VersionId) {
+        const LONG: usize = 1 << 10;
+        let (earlier, batch) = self.versions.split_at(start);
+        self.is_shuffled = self.is_shuffled || earlier[start - width..] > batch[..width];
+        // Only a change to a fact that is not its own brings back a match.
+        if self.doubted == start {
+            let (mut rest, mut place) = (batch, start);
+            while let Some((versions, later)) = rest.split_at_checked(width) {
                 if versions.iter().all(|&id| id <= seen) {
                     self.requeued.insert(frame_of(versions), place);
                 }
+                (rest, place) = (later, place + width);
             }
+        }
+        if self.head > LONG + self.versions.len() * 3 / 4 {
+            self.rewrite(width, |_| true);
         }
     }
 
@@ -136,6 +163,7 @@ impl Waiting {
     }
 
     /// Drops the void matches and those that `rewrite` refuses, and lets it change the versions of the others.
+    #[inline(never)]
     pub(super) fn rewrite(&mut self, width: usize, mut rewrite: impl FnMut(&mut [VersionId]) -> bool) {
         let (mut end, mut doubted) = (0, 0);
         for start in (self.head..self.versions.len()).step_by(width) {

@@ -234,7 +234,7 @@ impl Sum {
 fn magnitude(heap: &Heap, value: Value) -> Magnitude {
     let value = value::stand_in(heap, value).map_or(value, |(_, plain)| plain);
     let wide = match (value, value::as_decimal(heap, value)) {
-        (Value::DateTime(seconds, nanos), _) => WideMagnitude::Time(seconds, nanos),
+        (Value::DateTime(nanos, seconds), _) => WideMagnitude::Time(seconds, nanos),
         (Value::Str(text), _) => WideMagnitude::Text(heap.str(text).encode_utf16().collect()),
         (_, Some(decimal)) => WideMagnitude::Decimal(decimal.clone()),
         // As in `Double.compareTo`, NaN is above everything.

@@ -92,6 +92,9 @@ pub(in crate::runtime) struct Agenda {
     contenders: Vec<Vec<SegmentRef>>,
     ranks: HashMap<TupleId, (GroupId, (Rank, u64))>,
     tickets: u64,
+    /// The turn of the branch that is firing, and whether it may have stopped being the best.
+    running: u32,
+    pub(in crate::runtime) is_upset: bool,
 }
 
 #[inline(always)]
@@ -116,8 +119,17 @@ impl Agenda {
     #[inline(always)]
     pub(in crate::runtime) fn enqueue(&mut self, turn: Turn) {
         let (queue, word) = (grown(&mut self.queues, turn.group.0 as usize), turn.place as usize / 64);
-        *grown(&mut queue.turns, word) |= bit(turn.place as usize);
-        *grown(&mut queue.summary, word / 64) |= bit(word);
+        let turns = grown(&mut queue.turns, word);
+        if std::mem::replace(turns, *turns | bit(turn.place as usize)) == 0 {
+            *grown(&mut queue.summary, word / 64) |= bit(word);
+        }
+        self.is_upset |= turn.place < self.running;
+    }
+
+    /// Notes that this is the best branch. It stays so until the agenda is upset.
+    #[inline(always)]
+    pub(in crate::runtime) fn run(&mut self, turn: Turn) {
+        (self.running, self.is_upset) = (turn.place, false);
     }
 
     /// The branch must be in its queue.
@@ -132,7 +144,7 @@ impl Agenda {
 
     /// Queues a match whose salience is computed.
     pub(in crate::runtime) fn rank(&mut self, seat: &Seat, id: TupleId, salience: i32) {
-        self.tickets += 1;
+        (self.tickets, self.is_upset) = (self.tickets + 1, true);
         let key = ((Reverse(salience), seat.branch), self.tickets);
         grown(&mut self.queues, seat.turn.group.0 as usize).matches.insert(key, id);
         self.ranks.insert(id, (seat.turn.group, key));
@@ -175,6 +187,7 @@ impl Agenda {
         let is_new = self.focused() != group;
         if is_new {
             self.focus.push(group);
+            self.is_upset = true;
         }
         is_new
     }

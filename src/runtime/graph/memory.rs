@@ -168,6 +168,15 @@ impl Graph {
         sibling
     }
 
+    /// Takes a fact out of all memories, from its first entry on.
+    #[inline(never)]
+    pub(in crate::runtime) fn leave_all(&mut self, first: EntryId) {
+        let mut next = Some(first);
+        while let Some(entry) = next {
+            next = self.leave(entry);
+        }
+    }
+
     fn detach(&mut self, entry: EntryId) {
         if self.memories[self.entries[entry].memory].blocks {
             self.unblock(entry);

@@ -203,7 +203,7 @@ impl Graph {
     }
 
     /// Wakes the branches whose memories all have a fact now.
-    #[inline]
+    #[inline(never)]
     pub(in crate::runtime) fn wake_sleepers(&mut self, network: &Network) {
         while let Some(memory) = self.filled.pop() {
             if self.memories[memory].newest.is_none() {

@@ -205,7 +205,10 @@ impl<'a> Generator<'a> {
             action += &match self.below(12) {
                 0 | 1 => format!(" insertLogical(new L({x} % 3, {y} % 2));"),
                 2 => {
-                    format!(" insert(new {}({x} % 4, {y} % 4, \"a\", null, 0.5, null, null, null));", self.pick(&["A", "B"]))
+                    format!(
+                        " insert(new {}({x} % 4, {y} % 4, \"a\", null, 0.5, null, null, null));",
+                        self.pick(&["A", "B"])
+                    )
                 }
                 3 => self.pick(&[" drools.setFocus(\"g\");", " drools.halt();", ""]).into(),
                 _ if scope.facts.is_empty() => format!(" insertLogical(new L({x} % 2, 0));"),

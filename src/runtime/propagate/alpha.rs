@@ -47,6 +47,7 @@ impl Propagation<'_> {
     }
 
     /// Puts a new fact into the memories of its patterns. Returns its first entry.
+    #[inline(never)]
     pub(in crate::runtime) fn insert(&mut self, record: RecordId) -> Option<EntryId> {
         let mut first = None;
         self.each_memory(|_| true, |graph, memory| first = Some(graph.enter(memory, record, first)));
@@ -54,6 +55,7 @@ impl Propagation<'_> {
     }
 
     /// Tells the memories that hear of a change whether the fact is in their patterns. Returns its first entry.
+    #[inline(never)]
     pub(in crate::runtime) fn modify(
         &mut self,
         record: RecordId,

@@ -78,7 +78,7 @@ impl<'a> Capture<'a> {
             Value::Float(x) => Item::Float(x.to_bits()),
             Value::Double(x) => Item::Double(x.to_bits()),
             Value::Date(days) => Item::Date(days),
-            Value::DateTime(seconds, nanos) => Item::DateTime(seconds, nanos),
+            Value::DateTime(nanos, seconds) => Item::DateTime(seconds, nanos),
             Value::Enum(ty, constant) => Item::Constant(self.named_type(ty), constant as usize),
             Value::Str(id) => Item::Text(*self.texts.entry(self.heap.str(id)).or_insert_with_key(|&text| {
                 self.objects.texts.push(text.to_owned());

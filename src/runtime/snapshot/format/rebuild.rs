@@ -67,7 +67,7 @@ impl<'a> Rebuilt<'a> {
             Item::Float(bits) => Value::Float(f32::from_bits(bits)),
             Item::Double(bits) => Value::Double(f64::from_bits(bits)),
             Item::Date(days) => Value::Date(days),
-            Item::DateTime(seconds, nanos) => Value::DateTime(seconds, nanos),
+            Item::DateTime(seconds, nanos) => Value::DateTime(nanos, seconds),
             Item::Text(place) => self.texts[place],
             Item::Node(place) => self.nodes[place],
             Item::Constant(ty, member) => {

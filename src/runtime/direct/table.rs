@@ -1,0 +1,110 @@
+//! A hash table from 32-bit keys to 32-bit numbers, from which nothing is removed.
+//!
+//! Looking up a join key is the engine's most frequent step. With entries this small, one probe of a plain array takes
+//! a third of the instructions that a general table needs, and half the memory.
+
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+/// Facts come from outside, and with a known factor could be chosen to collide.
+static FACTOR: LazyLock<u64> = LazyLock::new(|| foldhash::fast::RandomState::default().hash_one(0) | 1);
+
+/// Keys that differ only in their last bits get neighbouring places. Ids that are close in value tend to be used close
+/// in time, and then share a cache line.
+const RUN: u32 = 8;
+/// Steps over a run, and being odd reaches every place.
+const STRIDE: usize = RUN as usize + 1;
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    key: u32,
+    /// Zero while the place is free.
+    value: u32,
+}
+
+pub(super) struct Table {
+    /// A power of two of them, at most half in use.
+    entries: Vec<Entry>,
+    pub(super) factor: u64,
+    used: usize,
+}
+
+impl Default for Table {
+    fn default() -> Self {
+        Self { entries: vec![Entry::default(); 16], factor: *FACTOR, used: 0 }
+    }
+}
+
+impl Table {
+    /// The place of the key, or else the free one where it belongs.
+    #[inline(always)]
+    fn place(&self, key: u32) -> (usize, u32) {
+        let product = u128::from(u64::from(key / RUN) ^ self.factor.rotate_left(32)) * u128::from(self.factor);
+        let mut place = ((product >> 64) as u64 ^ (product as u64) >> 32) as usize + (key % RUN) as usize;
+        loop {
+            place &= self.entries.len() - 1;
+            let entry = self.entries[place];
+            if entry.key == key || entry.value == 0 {
+                return (place, entry.value);
+            }
+            place += STRIDE;
+        }
+    }
+
+    /// Zero if the key has no value.
+    #[inline(always)]
+    pub(super) fn get(&self, key: u32) -> u32 {
+        self.place(key).1
+    }
+
+    /// The key's value, which the caller must set if it is zero.
+    #[inline(always)]
+    pub(super) fn entry(&mut self, key: u32) -> &mut u32 {
+        if self.used * 2 >= self.entries.len() {
+            self.grow();
+        }
+        let (place, value) = self.place(key);
+        self.used += usize::from(value == 0);
+        self.entries[place].key = key;
+        &mut self.entries[place].value
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        const SMALL: usize = 1 << 14;
+        let larger = vec![Entry::default(); self.entries.len() * if self.entries.len() < SMALL { 4 } else { 2 }];
+        for entry in std::mem::replace(&mut self.entries, larger).into_iter().filter(|entry| entry.value != 0) {
+            let place = self.place(entry.key).0;
+            self.entries[place] = entry;
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        // Clearing costs the whole size, which one burst must not fix for ever.
+        if self.entries.len() > 64 + 16 * std::mem::take(&mut self.used) {
+            *self = Self::default();
+        }
+        self.entries.fill(Entry::default());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Table;
+
+    #[test]
+    fn agrees_with_a_map() {
+        let (mut random, mut table) = (fastrand::Rng::with_seed(9), Table::default());
+        let mut map = std::collections::HashMap::new();
+        for value in 1..20_000 {
+            let key = random.u32(..3000) << random.choice([0, 3, 20]).expect("some");
+            assert_eq!(table.get(key), map.get(&key).copied().unwrap_or(0));
+            *table.entry(key) = value;
+            map.insert(key, value);
+            if value % 7000 == 0 {
+                table.clear();
+                map.clear();
+            }
+        }
+    }
+}

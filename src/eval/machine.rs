@@ -220,6 +220,15 @@ impl Context for Machine {
         Machine::burn(self, fuel)
     }
 
+    fn global(&mut self, place: usize, value: Option<Value>) -> Result<Value, Fault> {
+        if let Some(value) = value.filter(|&value| value != self.globals[place]) {
+            // The record that stood for a service may now be collected, and used again.
+            let former = std::mem::replace(&mut self.globals[place], value);
+            self.services.retain(|&(record, _)| Value::Record(record) != former);
+        }
+        Ok(self.globals[place])
+    }
+
     fn surroundings(&mut self) -> Result<&mut Surroundings, Fault> {
         Ok(&mut self.surroundings)
     }

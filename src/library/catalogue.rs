@@ -8,6 +8,7 @@ use super::Builtin;
 use crate::value::{Class, LIBRARY_ENUMS, Primitive, Type};
 
 static TABLES: &[&[Builtin]] = &[
+    super::adjusters::MEMBERS,
     super::arrays::MEMBERS,
     super::big_integers::MEMBERS,
     super::characters::MEMBERS,

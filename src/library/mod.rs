@@ -17,6 +17,7 @@
 #[macro_use]
 mod member;
 
+mod adjusters;
 mod aggregates;
 mod arrays;
 mod atomics;
@@ -73,7 +74,7 @@ pub(crate) use objects::class_text;
 pub(crate) use operators::{WordOperator, array_filled, array_of, index, store};
 pub(crate) use overloads::{Argument, Callee, Unresolved, constant, resolve};
 pub(crate) use patterns::check_pattern;
-pub(crate) use surroundings::{Generator, Surroundings};
+pub(crate) use surroundings::{Generator, Surroundings, global_access};
 pub(crate) use typing::{LambdaSignature, assignable, castable, common_type, element_type, lambda_signature, promote};
 
 use crate::value::{Fault, Heap, Type, TypeId, Value};
@@ -90,6 +91,11 @@ pub(crate) trait Context {
 
     /// Accounts for work whose amount the rules control.
     fn burn(&mut self, fuel: u64) -> Result<(), Fault>;
+
+    /// A global, by its place, after giving it a value if there is one.
+    fn global(&mut self, _place: usize, _value: Option<Value>) -> Result<Value, Fault> {
+        Err(Fault::new("there are no globals here"))
+    }
 
     /// The clock and the source of chance, which only a session has.
     fn surroundings(&mut self) -> Result<&mut Surroundings, Fault> {

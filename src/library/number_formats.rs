@@ -51,14 +51,11 @@ impl<'a> Layout<'a> {
         let Self { prefix, whole, fraction, suffix } = *self;
         let zeros = |digits: &str| digits.matches('0').count();
         let rounded = set_scale(number, fraction.len() as i64, rounding)?.abs();
-        let text = plain(&trimmed(rounded, zeros(fraction) as i64))?;
+        let places = if whole.is_empty() { zeros(fraction).max(1) } else { zeros(fraction) };
+        let text = plain(&trimmed(rounded, places as i64))?;
         let (before, after) = text.split_at(text.find('.').unwrap_or(text.len()));
         // `#.00` leaves out the zero before the point, and `#.##` does not.
-        let least = if zeros(fraction) == 0 && !whole.is_empty() || after.is_empty() {
-            zeros(whole).max(1)
-        } else {
-            zeros(whole)
-        };
+        let least = if places == 0 { zeros(whole).max(1) } else { zeros(whole) };
         let before = format!("{:0>least$}", before.trim_start_matches('0'));
         let before = if whole.contains(',') { grouped(&before) } else { before };
         Ok(format!("{}{prefix}{before}{after}{suffix}", if number.is_negative() { "-" } else { "" }))

@@ -135,16 +135,16 @@ fn part(
     let heap = &*cx.heap();
     let Sorted { comparator, entries } = sorted(heap, tree)?;
     let range = start..end.unwrap_or(entries.len());
-    let entries = entries
-        .get(range)
-        .ok_or_else(|| Fault::of(Class::IllegalArgumentException, "the range ends before it starts"))?
-        .to_vec();
+    if range.start > range.end {
+        return Err(Fault::of(Class::IllegalArgumentException, "the range ends before it starts"));
+    }
+    let entries = range.filter_map(|rank| entries.get(rank)).collect();
     view(heap, tree, Sorted { comparator: *comparator, entries })
 }
 
 fn descending(heap: &mut Heap, tree: Value) -> Result<Table, Fault> {
-    let Sorted { comparator, mut entries } = sorted(heap, tree)?.clone();
-    entries.reverse();
+    let Sorted { comparator, entries } = sorted(heap, tree)?;
+    let (comparator, entries) = (*comparator, entries.iter().rev().collect());
     let comparator = reversed(heap, comparator)?;
     view(heap, tree, Sorted { comparator, entries })
 }

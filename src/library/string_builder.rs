@@ -1,11 +1,25 @@
-//! `StringBuilder`. What it shares with `String` is in `strings`.
+//! `StringBuilder` and `StringJoiner`. What it shares with `String` is in `strings`.
 
 use super::member::{read, toll, unexpected};
 use super::utf16::{self, length, span};
 use super::{Builtin, Context, lists, strings};
-use crate::value::{Fault, Heap, Object, Value, to_text, write_text};
+use crate::value::{Class, Fault, Heap, Object, Value, to_text, write_text};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
+    pure "StringJoiner::new(String) S" |cx, between: Value| {
+        let nothing = cx.heap().string("");
+        Object::Composite(Class::StringJoiner, vec![between, nothing, nothing])
+    };
+    read "StringJoiner::new(String, String, String) S" |_, texts: &[Value]| {
+        Object::Composite(Class::StringJoiner, texts.to_vec())
+    };
+    impure "StringJoiner.add(String) S" |cx, this: Value, text: Value| {
+        cx.heap().reserve(size_of::<Value>())?;
+        if let Some(Object::Composite(Class::StringJoiner, parts)) = cx.heap().as_object_mut(this) {
+            parts.push(text);
+        }
+        this
+    };
     read "StringBuilder::new() S" |_| Object::Builder(String::new());
     read "StringBuilder::new(int) S" |_, capacity: i32| lists::count(capacity).map(|_| Object::Builder(String::new()))?;
     read "StringBuilder::new(CharSequence) S" |_, text: &str| Object::Builder(text.into());

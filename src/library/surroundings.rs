@@ -1,12 +1,13 @@
-//! What rules can learn from outside their facts: the time, and random numbers.
+//! What rules can learn from outside their facts: the time, random numbers, and globals by name.
 
 use std::hash::{BuildHasher, RandomState};
 
 use jiff::{Timestamp, tz};
 
 use super::moment::Moment;
+use super::operators::overload;
 use super::times::local;
-use super::{Builtin, Context, member};
+use super::{Builtin, Context, Overload, member};
 use crate::value::{Class, Data, Date, DateTime, Fault, Object, Type, Value, Zone, import_scalar};
 
 /// A session's clock and its source of chance. Until they are set, they are the system's.
@@ -102,6 +103,17 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     impure "Random.nextDouble() double" |cx, this: Value| draw(cx, this, Generator::double)?;
     impure "Random.nextBoolean() boolean" |cx, this: Value| draw(cx, this, |generator| generator.bits(1) != 0)?;
 };
+
+/// `getGlobal`, of a global's place, or `setGlobal`, of that and a value.
+pub(crate) fn global_access(sets: bool) -> Overload {
+    let builtin = match sets {
+        true => member!(impure "Session::setGlobal(int, Object) void" |cx, place: i32, value: Value| {
+            cx.global(place as usize, Some(value)).map(drop)?
+        }),
+        false => member!(impure "Session::getGlobal(int) Object" |cx, place: i32| cx.global(place as usize, None)?),
+    };
+    overload(builtin, vec![Type::INT, Type::OBJECT], if sets { Type::Void } else { Type::OBJECT })
+}
 
 fn now(cx: &mut dyn Context) -> Result<Moment, Fault> {
     let now = cx.surroundings()?.now().into();

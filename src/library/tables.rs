@@ -44,15 +44,15 @@ pub(super) fn locate(cx: &mut dyn Context, map: Value, key: Value) -> Result<Pla
 /// The entry at an index of a sorted table.
 pub(super) fn nth(heap: &Heap, map: Value, index: usize) -> Result<Option<(Value, Value)>, Fault> {
     match &table(heap, map)?.store {
-        Store::Sorted(sorted) => Ok(sorted.entries.get(index).copied()),
+        Store::Sorted(sorted) => Ok(sorted.entries.get(index)),
         Store::Hashed(_) => Err(unexpected(heap, map, "a TreeSet or a TreeMap")),
     }
 }
 
 fn search(cx: &mut dyn Context, map: Value, key: Value, comparator: Value, length: usize) -> Result<Place, Fault> {
     let (mut low, mut high) = (0, length);
-    // This pays for shifting the entries too, if a write follows.
-    cx.burn(length as u64 / 1024)?;
+    // This pays for renumbering the entries too, if a write follows.
+    cx.burn(length as u64 / 16_384)?;
     while low < high {
         let middle = low.midpoint(high);
         let entry = nth(cx.heap(), map, middle)?.ok_or_else(lists::changed_meanwhile)?;
@@ -91,8 +91,10 @@ pub(super) fn write(
             return Err(lists::changed_meanwhile());
         }
         (Store::Sorted(sorted), None, Some(value)) => sorted.entries.insert(index, (key, value)),
-        (Store::Sorted(sorted), Some(_), Some(value)) => sorted.entries[index].1 = value,
-        (Store::Sorted(sorted), Some(_), None) => _ = sorted.entries.remove(index),
+        (Store::Sorted(sorted), Some(_), Some(value)) => {
+            sorted.entries.get_mut(index).into_iter().for_each(|entry| entry.1 = value)
+        }
+        (Store::Sorted(sorted), Some(_), None) => sorted.entries.remove(index),
     }
     Ok(())
 }
@@ -119,7 +121,7 @@ pub(super) fn allocate(heap: &mut Heap, table: Table) -> Result<Value, Fault> {
 
 /// An empty `TreeSet` or `TreeMap`.
 pub(super) fn sorted_by(class: Class, comparator: Value) -> Table {
-    Table { store: Store::Sorted(Sorted { comparator, entries: Vec::new() }), ..Table::new(class) }
+    Table { store: Store::Sorted(Sorted { comparator, ..Sorted::default() }), ..Table::new(class) }
 }
 
 /// An empty table with Java's initial capacity, which here only decides the order of iteration.

@@ -212,6 +212,14 @@ impl Expr {
         self.operands_mut(&mut |operand| operand.rename(renamed));
     }
 
+    pub(crate) fn replace(&mut self, old: &ExprKind, new: &ExprKind) {
+        if self.kind == *old {
+            self.kind.clone_from(new)
+        } else {
+            self.operands_mut(&mut |operand| operand.replace(old, new))
+        }
+    }
+
     /// Visits the direct operands in the order in which they are evaluated.
     pub(crate) fn operands<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
         for_each_operand!(&self.kind, visit, iter);

@@ -138,6 +138,17 @@ impl Period {
         self != Self::default()
     }
 
+    /// Whether it lasts through all of the other.
+    pub(crate) fn spans(self, other: Self) -> bool {
+        self.effective <= other.effective
+            && self.expires.is_none_or(|end| other.expires.is_some_and(|other| other <= end))
+    }
+
+    pub(crate) fn meets(self, other: Self) -> bool {
+        let end = self.expires.into_iter().chain(other.expires).min();
+        self.effective.max(other.effective).zip(end).is_none_or(|(first, end)| first < end)
+    }
+
     pub(crate) fn contains(self, time: DateTime) -> bool {
         self.effective.is_none_or(|first| first <= time) && self.expires.is_none_or(|end| time < end)
     }

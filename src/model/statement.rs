@@ -119,21 +119,27 @@ impl Statement {
 
     /// Replaces every variable within the statement.
     pub(crate) fn rename(&mut self, renamed: &dyn Fn(VarId) -> VarId) {
+        self.exprs_mut(&mut |expr| expr.rename(renamed));
+        self.walk_mut(&mut |statement| match statement {
+            Self::ForEach { element, .. } => *element = renamed(*element),
+            Self::Try { catches, .. } => catches.iter_mut().for_each(|catch| catch.variable = renamed(catch.variable)),
+            _ => {}
+        });
+    }
+
+    /// Visits the outermost expressions of the statement, and of those within it.
+    pub(crate) fn exprs_mut(&mut self, visit: &mut dyn FnMut(&mut Expr)) {
         self.walk_mut(&mut |statement| match statement {
             Self::Expr(expr)
             | Self::Throw(expr)
             | Self::Return(Some(expr))
             | Self::If { test: expr, .. }
-            | Self::Switch { subject: expr, .. } => expr.rename(renamed),
-            Self::ForEach { element, items, .. } => {
-                *element = renamed(*element);
-                items.rename(renamed);
-            }
+            | Self::ForEach { items: expr, .. }
+            | Self::Switch { subject: expr, .. } => visit(expr),
             Self::Loop { test: first, step: rest, .. } | Self::Modify { fact: first, body: rest, .. } => {
-                std::iter::once(first).chain(rest).for_each(|expr| expr.rename(renamed));
+                std::iter::once(first).chain(rest).for_each(&mut *visit);
             }
-            Self::Try { catches, .. } => catches.iter_mut().for_each(|catch| catch.variable = renamed(catch.variable)),
-            Self::Break(_) | Self::Continue(_) | Self::Return(None) => {}
+            Self::Break(_) | Self::Continue(_) | Self::Return(None) | Self::Try { .. } => {}
         });
     }
 

@@ -72,6 +72,9 @@ classes! {
     DateFormat "java.text" "" [];
     SimpleDateFormat "java.text" "" [DateFormat];
     DecimalFormat "java.text" "" [];
+    StringJoiner "java.util" "" [];
+    TemporalAdjuster "java.time.temporal" "" [];
+    TemporalAdjusters "java.time.temporal" "" [];
     Random "java.util" "" [];
     UUID "java.util" "" [];
     Pattern "java.util.regex" "" [];

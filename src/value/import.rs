@@ -181,7 +181,7 @@ fn table(heap: &Heap, class: Class, mut entries: Vec<(Value, Value)>) -> Result<
         }
         entries.sort_by(|a, b| order(a, b).unwrap_or(std::cmp::Ordering::Equal));
         entries.dedup_by(|a, b| order(a, b).is_some_and(|order| order.is_eq()));
-        sorted.entries = std::mem::take(&mut entries);
+        sorted.entries = entries.drain(..).collect();
     }
     Ok(Object::Table(Box::new(table.filled(heap, entries))))
 }

@@ -1,11 +1,13 @@
 //! The storage of sets and maps, and the order in which Java walks them.
 //!
-//! Look-ups use a fast hash of our own. A `HashMap`'s order is worked out when it is walked, from each key's
-//! `hashCode` and the number of buckets that Java's table would have by then.
+//! Look-ups use a fast hash of our own. A `HashMap`'s order is worked out when it is first walked after it has grown,
+//! from each key's `hashCode` and the number of buckets that Java's table would have by then.
+
+use std::sync::OnceLock;
 
 use hashbrown::HashTable;
 
-use super::{Access, Class, Heap, Value, equals, hash, hash_code};
+use super::{Access, Class, Heap, Ranked, Value, equals, hash, hash_code};
 
 /// A set or a map. A set's values are null.
 #[derive(Clone, Debug)]
@@ -26,15 +28,20 @@ pub(crate) enum Store {
 pub(crate) struct Sorted {
     /// Null for the natural order.
     pub(crate) comparator: Value,
-    pub(crate) entries: Vec<(Value, Value)>,
+    pub(crate) entries: Ranked<(Value, Value)>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hashed {
-    slots: HashTable<Slot>,
+    /// In the order of insertion, with gaps where keys were removed.
+    slots: Vec<Option<Slot>>,
+    /// The places of the slots, by their hashes.
+    places: HashTable<u32>,
+    /// The places in Java's order, if that is not the order of insertion.
+    order: OnceLock<Box<[u32]>>,
     /// A power of two, zero while the default capacity is unused, or none if the order is that of insertion.
     pub(crate) buckets: Option<usize>,
-    insertions: i64,
+    is_used: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -42,8 +49,7 @@ struct Slot {
     key: Value,
     value: Value,
     hash: u64,
-    /// Orders the keys of one bucket.
-    rank: i64,
+    end: End,
 }
 
 /// Where a new key joins its bucket: `put` appends, while `merge` and the `compute` methods prepend.
@@ -54,7 +60,7 @@ pub(crate) enum End {
 }
 
 impl Table {
-    pub(crate) const ENTRY_BYTES: usize = size_of::<Slot>();
+    pub(crate) const ENTRY_BYTES: usize = size_of::<Slot>() + 2 * size_of::<u32>();
 
     /// An empty table in the order that its class has.
     pub(crate) fn new(class: Class) -> Self {
@@ -95,42 +101,40 @@ impl Table {
 
     pub(crate) fn len(&self) -> usize {
         match &self.store {
-            Store::Hashed(hashed) => hashed.slots.len(),
+            Store::Hashed(hashed) => hashed.places.len(),
             Store::Sorted(sorted) => sorted.entries.len(),
         }
     }
 
     pub(crate) fn clear(&mut self) {
         match &mut self.store {
-            Store::Hashed(hashed) => hashed.slots.clear(),
-            Store::Sorted(sorted) => sorted.entries.clear(),
+            Store::Hashed(hashed) => *hashed = Hashed { is_used: hashed.is_used, ..Hashed::new(hashed.buckets) },
+            Store::Sorted(sorted) => sorted.entries = Ranked::default(),
         }
     }
 
-    /// The entries in an order that must not show.
+    /// The entries in the order of insertion, or in sorted order.
     pub(crate) fn unordered(&self) -> impl Iterator<Item = (Value, Value)> {
         let (hashed, sorted) = match &self.store {
-            Store::Hashed(hashed) => (Some(&hashed.slots), &[][..]),
-            Store::Sorted(sorted) => (None, &sorted.entries[..]),
+            Store::Hashed(hashed) => (&hashed.slots[..], None),
+            Store::Sorted(sorted) => (&[][..], Some(&sorted.entries)),
         };
-        hashed.into_iter().flatten().map(|slot| (slot.key, slot.value)).chain(sorted.iter().copied())
+        hashed.iter().flatten().map(|slot| (slot.key, slot.value)).chain(sorted.into_iter().flat_map(Ranked::iter))
     }
 
     /// The entries in Java's order.
     pub(crate) fn ordered(&self, heap: &Heap) -> Vec<(Value, Value)> {
-        let hashed = match &self.store {
-            Store::Hashed(hashed) => hashed,
-            Store::Sorted(sorted) => return sorted.entries.clone(),
-        };
-        let bucket = |key| {
-            hashed.buckets.map_or(0, |buckets| {
-                let code = hash_code(heap, key).unwrap_or(0).cast_unsigned();
-                (code ^ code >> 16) as usize & (buckets - 1)
-            })
-        };
-        let mut slots: Vec<_> = hashed.slots.iter().map(|slot| ((bucket(slot.key), slot.rank), slot)).collect();
-        slots.sort_unstable_by_key(|&(place, _)| place);
-        slots.into_iter().map(|(_, slot)| (slot.key, slot.value)).collect()
+        let mut entries = Vec::with_capacity(self.len());
+        match &self.store {
+            Store::Hashed(hashed @ Hashed { buckets: Some(buckets @ 1..), .. }) => {
+                let order = hashed.order.get_or_init(|| hashed.javas_order(heap, *buckets));
+                entries.extend(
+                    order.iter().filter_map(|&place| hashed.slots[place as usize]).map(|slot| (slot.key, slot.value)),
+                );
+            }
+            _ => entries.extend(self.unordered()),
+        }
+        entries
     }
 
     pub(super) fn trace(&self, visit: &mut impl FnMut(Value)) {
@@ -145,46 +149,79 @@ impl Table {
 /// the key that the table holds, then name that very key.
 impl Hashed {
     fn new(buckets: Option<usize>) -> Self {
-        Self { slots: HashTable::new(), buckets, insertions: 0 }
+        Self { slots: Vec::new(), places: HashTable::new(), order: OnceLock::new(), buckets, is_used: false }
+    }
+
+    fn javas_order(&self, heap: &Heap, buckets: usize) -> Box<[u32]> {
+        let position = |(place, slot): (u32, &Option<Slot>)| {
+            let Slot { key, end, .. } = (*slot)?;
+            let code = hash_code(heap, key).unwrap_or(0).cast_unsigned();
+            let rank = if end == End::Front { -i64::from(place) - 1 } else { place.into() };
+            Some(((code ^ code >> 16) & (buckets - 1) as u32, rank, place))
+        };
+        let mut positions: Vec<_> = (0..).zip(&self.slots).filter_map(position).collect();
+        positions.sort_unstable();
+        positions.into_iter().map(|(.., place)| place).collect()
+    }
+
+    #[inline]
+    fn place(&self, hash: u64, is_key: impl Fn(Value) -> bool) -> Option<u32> {
+        let fits = |&place: &u32| self.slots[place as usize].is_some_and(|slot| slot.hash == hash && is_key(slot.key));
+        self.places.find(hash, fits).copied()
     }
 
     #[inline]
     pub(crate) fn find(&self, heap: &Heap, hash: u64, key: Value) -> Option<(Value, Value)> {
-        let slot = self.slots.find(hash, |slot| slot.hash == hash && equals(heap, slot.key, key))?;
-        Some((slot.key, slot.value))
+        let place = self.place(hash, |held| equals(heap, held, key))?;
+        self.slots[place as usize].map(|slot| (slot.key, slot.value))
     }
 
     pub(crate) fn replace(&mut self, hash: u64, held: Value, value: Value) {
-        if let Some(slot) = self.slots.find_mut(hash, |slot| slot.key.is_identical(held)) {
+        if let Some(place) = self.place(hash, |key| key.is_identical(held))
+            && let Some(slot) = &mut self.slots[place as usize]
+        {
             slot.value = value;
         }
     }
 
     pub(crate) fn remove(&mut self, hash: u64, held: Value) {
-        if let Ok(entry) = self.slots.find_entry(hash, |slot| slot.key.is_identical(held)) {
+        let Some(place) = self.place(hash, |key| key.is_identical(held)) else { return };
+        if let Ok(entry) = self.places.find_entry(hash, |&other| other == place) {
             entry.remove();
+        }
+        self.slots[place as usize] = None;
+        if self.slots.len() > 2 * self.places.len() {
+            self.places = HashTable::with_capacity(self.places.len());
+            self.order.take();
+            std::mem::take(&mut self.slots).into_iter().flatten().for_each(|slot| self.push(slot));
         }
     }
 
     /// Adds a key that is absent.
     pub(crate) fn add(&mut self, hash: u64, key: Value, value: Value, end: End) {
-        self.insertions += 1;
-        let rank = if end == End::Front && self.buckets.is_some() { -self.insertions } else { self.insertions };
-        self.slots.insert_unique(hash, Slot { key, value, hash, rank }, |slot| slot.hash);
-        self.grow_for(self.slots.len() - usize::from(end == End::Front));
+        self.is_used = true;
+        self.push(Slot { key, value, hash, end });
+        self.grow_for(self.places.len() - usize::from(end == End::Front));
+    }
+
+    fn push(&mut self, slot: Slot) {
+        let hash_at = |&place: &u32| self.slots[place as usize].map_or(0, |slot| slot.hash);
+        self.places.insert_unique(slot.hash, self.slots.len() as u32, hash_at);
+        self.slots.push(Some(slot));
     }
 
     /// Makes room as `putAll` does, which may leave a fresh table smaller than the default.
     pub(crate) fn expect(&mut self, keys: usize) {
         match &mut self.buckets {
             _ if keys == 0 => {}
-            Some(buckets) if self.insertions == 0 => *buckets = (keys * 4 / 3 + 1).next_power_of_two().max(*buckets),
+            Some(buckets) if !self.is_used => *buckets = (keys * 4 / 3 + 1).next_power_of_two().max(*buckets),
             _ => self.grow_for(keys),
         }
     }
 
     /// Doubles the buckets until so many keys fill at most three quarters of them.
     pub(crate) fn grow_for(&mut self, keys: usize) {
+        self.order.take();
         if self.buckets == Some(0) {
             self.buckets = Some(16);
         }

@@ -106,6 +106,14 @@ impl Writer<'_> {
                 self.plain(rounding);
             }
             (Class::BigInteger | Class::UUID | Class::Pattern, &[only]) => self.value(only, depth)?,
+            (Class::StringJoiner, &[between, prefix, suffix, ref items @ ..]) => {
+                self.plain(prefix);
+                for (place, &item) in items.iter().enumerate() {
+                    (place > 0).then_some(between).into_iter().chain([item]).for_each(|text| self.plain(text));
+                    self.heap.ensure_room(self.out.len())?;
+                }
+                self.plain(suffix);
+            }
             (_, &[held]) if class.is_atomic() => self.value(held, depth)?,
             (_, &[message, _]) if class.extends(Class::Throwable) => {
                 self.out.extend([class.package(), ".", class.name()]);

@@ -8,7 +8,7 @@ use super::mvel::Untyped;
 use super::named_actions::Exits;
 use super::statements::Flow;
 use crate::diag::Span;
-use crate::model::{Constraint, Expr, ExprKind, VarId, Variable};
+use crate::model::{Constraint, Expr, ExprKind, GlobalId, VarId, Variable};
 use crate::syntax::ast;
 use crate::value::{FieldId, Type};
 
@@ -47,6 +47,7 @@ pub(super) struct Body<'s> {
     /// What bare names of fields belong to: the matched value in a pattern, or the fact in `modify`.
     pub(super) this: Option<Expr>,
     pub(super) flow: Flow<'s>,
+    pub(super) set_globals: Vec<GlobalId>,
     /// The fields written so far through each variable.
     pub(super) writes: HashMap<VarId, Vec<FieldId>>,
 

@@ -1,12 +1,14 @@
 //! Requests to the engine: `insert`, `delete` and the like, and what can be reached through `drools` or `kcontext`.
 
+use std::collections::BTreeSet;
+
 use super::Checker;
 use super::body::Owner;
 use super::calls::operands;
 use super::names::Meaning;
-use crate::diag::Span;
-use crate::library::Callee;
-use crate::model::{Effect, Expr, ExprKind, Literal};
+use crate::diag::{Diagnostic, Span};
+use crate::library::{self, Callee};
+use crate::model::{Effect, Expr, ExprKind, Literal, Statement};
 use crate::syntax::ast;
 use crate::value::{Class, Type};
 
@@ -87,6 +89,8 @@ impl<'s> Checker<'s> {
                 let clock = Callee::Static(&Type::Library(Class::System, None), "currentTimeMillis");
                 self.library_call(clock, None, Vec::new(), None, span)
             }
+            (Engine::Helper, "global", [name]) => self.global_by_name(name, None, span),
+            (Engine::Helper, "setglobal", [name, value]) => self.global_by_name(name, Some(value), span),
             (Engine::Rule, "name", []) => text(&rule.plain()),
             (Engine::Rule, "packagename", []) => text(&self.package().name),
             (Engine::Helper, "halt", []) => self.agenda_request(Effect::Halt, Vec::new(), span),
@@ -99,6 +103,37 @@ impl<'s> Checker<'s> {
         })
     }
 
+    fn global_by_name(&mut self, name: &ast::Expr<'s>, value: Option<&ast::Expr<'s>>, span: Span) -> Expr {
+        self.require_action("drools", span);
+        let name = self.expr_as(name, &Type::String);
+        let ExprKind::Literal(Literal::String(text)) = &name.kind else {
+            return self.unsupported(name.span, "a global whose name is computed", "write its name in quotes");
+        };
+        let Some(&id) = self.globals.get(&**text) else {
+            let error = Diagnostic::error("unknown-name", name.span, format!("there is no global `{text}`"));
+            let globals = |this: &Self| this.program.globals.iter().map(|global| global.name.clone()).collect();
+            return self.unknown(error.with_help("declare it with `global`"), text, globals);
+        };
+        let mut arguments = vec![Expr::literal(Literal::Int(id.0 as i32), span)];
+        if let Some(value) = value {
+            arguments.push(self.expr_as(value, &self.program.globals[id.0 as usize].ty.clone()));
+            self.body.set_globals.push(id);
+        }
+        self.apply(&library::global_access(value.is_some()), None, arguments, span)
+    }
+
+    /// As in Drools, the name of a global stands for the value that it had when the action began.
+    pub(super) fn pin_globals(&mut self, action: &mut Vec<Statement>, span: Span) {
+        for id in BTreeSet::from_iter(std::mem::take(&mut self.body.set_globals)) {
+            let ty = self.program.globals[id.0 as usize].ty.clone();
+            let copy = self.temporary(ty.clone(), span);
+            for statement in &mut *action {
+                statement.exprs_mut(&mut |expr| expr.replace(&ExprKind::Global(id), &ExprKind::Var(copy)));
+            }
+            action.insert(0, self.initialise(copy, Expr::new(ExprKind::Global(id), ty, span)));
+        }
+    }
+
     fn agenda_request(&mut self, effect: Effect, operands: Vec<Expr>, span: Span) -> Expr {
         self.require_action("drools", span);
         request(effect, operands, span)
@@ -106,7 +141,11 @@ impl<'s> Checker<'s> {
 
     pub(super) fn unsupported_engine_use(&mut self, span: Span) -> Expr {
         let what = format!("`{}`", self.sources.text(span).lines().next().unwrap_or_default());
-        self.unsupported(span, &what, "`drools` offers `halt()`, `setFocus(group)` and `getRule().getName()`")
+        self.unsupported(
+            span,
+            &what,
+            "`drools` offers `halt()`, `setFocus(group)`, `setGlobal(name, value)` and `getRule().getName()`",
+        )
     }
 }
 

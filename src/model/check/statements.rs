@@ -47,13 +47,14 @@ impl Flow<'_> {
 impl<'s> Checker<'s> {
     /// The body of a function, or an action.
     pub(super) fn routine(&mut self, body: &[ast::Statement<'s>], returns: Type, span: Span) -> Vec<Statement> {
-        let out = self.until_types_settle(|this| {
+        let mut out = self.until_types_settle(|this| {
             this.body.flow = Flow { returns: returns.clone(), ..Flow::default() };
             let mut out = Vec::with_capacity(body.len());
             body.iter().for_each(|statement| this.statement(statement, &mut out));
             out
         });
         self.require_return(span);
+        self.pin_globals(&mut out, span);
         out
     }
 

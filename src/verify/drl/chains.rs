@@ -106,6 +106,9 @@ impl<'a> Judge<'a> {
         let lasts = lasts.iter().filter(|(last, constants)| *last != rule && constants.intersects(made));
         let (mut pending, mut verdict): (VecDeque<_>, _) = (lasts.map(|(last, _)| vec![*last]).collect(), Verdict::No);
         while let Some(chain) = pending.pop_front() {
+            if !base.outlasts(chain[0], rule) {
+                continue;
+            }
             if chain.len() > 1 && base.may_start(chain[0], rule) {
                 budget.spend(cost::BY_SOLVER)?;
                 match Verdict::any(base.ways(rule).map(|way| self.outruns((rule, way), &chain))) {

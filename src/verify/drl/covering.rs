@@ -37,6 +37,9 @@ fn arguments<'a>(shape: &Shape, way: &Way<'a>) -> Vec<Option<&'a Expr>> {
 impl<'a> Judge<'a> {
     /// Whether the general rules together subsume the specific one.
     pub(super) fn covers(&mut self, generals: &[usize], specific: usize) -> Verdict {
+        if !generals.iter().all(|&general| self.base.outlasts(general, specific)) {
+            return Verdict::No;
+        }
         if let (&[general], Some((ty, block))) = (generals, self.plain_pattern(specific))
             && let Some((ancestor, wider)) = self.plain_pattern(general)
         {

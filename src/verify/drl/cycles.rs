@@ -154,7 +154,8 @@ impl Base<'_> {
     /// Whether `no-loop` or `lock-on-active` keeps the new match from firing.
     fn is_guarded(&self, Edge { from, to }: Edge<'_>) -> bool {
         let attributes = self.attributes(to.0);
-        (attributes.no_loop && std::ptr::eq(from.1, to.1))
+        !self.are_contemporary(from.0, to.0)
+            || (attributes.no_loop && std::ptr::eq(from.1, to.1))
             || (attributes.lock_on_active && attributes.agenda_group == self.attributes(from.0).agenda_group)
     }
 

@@ -94,6 +94,16 @@ impl<'a> Base<'a> {
         &self.program.rules[rule].attributes
     }
 
+    /// Whether both rules are ever in effect at once.
+    pub(super) fn are_contemporary(&self, a: usize, b: usize) -> bool {
+        self.attributes(a).period.meets(self.attributes(b).period)
+    }
+
+    /// Whether the first rule is in effect whenever the second is.
+    pub(super) fn outlasts(&self, first: usize, second: usize) -> bool {
+        self.attributes(first).period.spans(self.attributes(second).period)
+    }
+
     pub(super) fn salience(&self, rule: usize) -> Option<i32> {
         if let Salience::Fixed(salience) = self.attributes(rule).salience { Some(salience) } else { None }
     }

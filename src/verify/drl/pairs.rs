@@ -103,7 +103,9 @@ impl<'a> Verifier<'a> {
 
     fn compare(&mut self, rules: [usize; 2]) {
         let mut inquiry = Inquiry { rules, open: None };
-        self.inquire(&mut inquiry);
+        if self.base.are_contemporary(rules[0], rules[1]) {
+            self.inquire(&mut inquiry);
+        }
         match inquiry.open {
             Some((kind, reason)) => self.recorder.undecided(kind, &rules, reason),
             None => self.recorder.decided(1),

@@ -49,7 +49,7 @@ impl<'a> Verifier<'a> {
         budget: &mut Budget,
     ) -> ControlFlow<(), Vec<usize>> {
         let base = self.base;
-        let outranks = |other: usize| base.salience(other) > base.salience(rule);
+        let outranks = |other: usize| base.salience(other) > base.salience(rule) && base.outlasts(other, rule);
         let mut rivals: BTreeSet<_> = factless.iter().copied().filter(|&other| outranks(other)).collect();
         for (way, usage) in base.ways(rule).flat_map(|way| way.own().map(move |usage| (way, usage))) {
             let wanted = |other: &Entry<'a>| outranks(other.rule) && base.may_cover_way(other.rule, way);

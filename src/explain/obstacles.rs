@@ -147,6 +147,7 @@ impl Search<'_> {
                 };
                 (ObstacleKind::False, partial.iter().take(MOST_NEAREST).map(miss).collect())
             }
+            (Condition::Exit(_), ..) => (ObstacleKind::False, Vec::new()),
             _ => (ObstacleKind::NoResult, Vec::new()),
         };
         let span = span_of(stage.condition).unwrap_or(self.rule.condition_span);
@@ -262,6 +263,7 @@ fn span_of(condition: &Condition) -> Option<Span> {
         | Condition::Exists(_, span)
         | Condition::Accumulate { span, .. }
         | Condition::Call { span, .. } => Some(*span),
-        Condition::And(_) | Condition::Or(_) | Condition::Exit(_) => None,
+        Condition::Exit(exit) => Some(exit.test.as_ref().map_or(exit.span, |test| test.span.to(exit.span))),
+        Condition::And(_) | Condition::Or(_) => None,
     }
 }

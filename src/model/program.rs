@@ -199,7 +199,7 @@ pub(crate) enum Condition {
         arguments: Vec<Argument>,
         span: Span,
     },
-    /// Always holds. It stands only among a rule's outermost conditions.
+    /// Stands only among a rule's outermost conditions.
     Exit(Box<Exit>),
 }
 
@@ -207,6 +207,8 @@ pub(crate) enum Condition {
 #[derive(Clone, Debug)]
 pub(crate) struct Exit {
     pub(crate) test: Option<Expr>,
+    /// Whether a match that passes the test goes no further.
+    pub(crate) breaks: bool,
     /// An `int` that tells the action where its match has left the conditions: it is `number` here, and 0 at their end.
     pub(crate) selector: VarId,
     pub(crate) number: i32,

@@ -27,7 +27,6 @@ pub(super) fn listens(program: &Program, pattern: &Pattern, position: &Position<
 fn hears_everything(program: &Program, pattern: &Pattern, position: &Position<'_>) -> bool {
     position.in_query
         || matches!(position.followed_by, Some(Condition::Eval(_)))
-        || matches!(position.followed_by, Some(Condition::Exit(exit)) if exit.test.is_some())
         || (position.first_of_rule && position.followed_by.is_some_and(starts_outside_memory))
         || pattern.constraints.iter().any(|constraint| tests_whole_fact(program, pattern, constraint))
 }
@@ -40,7 +39,8 @@ fn starts_outside_memory(condition: &Condition) -> bool {
             starts_outside_memory(inner)
         }
         Condition::And(parts) | Condition::Or(parts) => parts.first().is_some_and(starts_outside_memory),
-        Condition::Eval(_) | Condition::Exit(_) => false,
+        Condition::Exit(exit) => exit.test.is_some(),
+        Condition::Eval(_) => false,
     }
 }
 

@@ -100,17 +100,23 @@ impl<'a, 's> Lowering<'a, 's> {
         Ok(branches)
     }
 
-    /// Notes a branch that ends here, after `length` elements. A query has no actions, and so no such branches.
-    fn exit(&mut self, exit: &Exit, length: usize) -> Result<()> {
+    /// Notes a branch that ends here. A query has no actions, and so no such branches.
+    fn exit(&mut self, exit: &Exit, elements: &mut Vec<Element>) -> Result<()> {
         let number = |number| Some(Expr::literal(Literal::Int(number), exit.span));
-        self.bindings[exit.selector.index()] = number(0);
+        // As in Drools, a pattern does not listen to a field that only this test reads.
+        let test = exit.test.as_ref().map(|test| self.rewrite(test)).transpose()?;
         if !self.in_query {
-            self.grow(self.bindings.len() + length)?;
-            let test = exit.test.as_ref().map(|test| self.resolve(test)).transpose()?;
+            self.grow(self.bindings.len() + elements.len())?;
             let mut bindings = self.bindings.clone();
             bindings[exit.selector.index()] = number(exit.number);
-            self.exits.push((length, Branch { elements: test.into_iter().map(Element::Test).collect(), bindings }));
+            self.exits.push((
+                elements.len(),
+                Branch { elements: test.iter().cloned().map(Element::Test).collect(), bindings },
+            ));
         }
+        self.bindings[exit.selector.index()] = number(0);
+        let fails = |test: Expr| Element::Test(Expr::new(ExprKind::Not(test.into()), Type::BOOLEAN, exit.span));
+        elements.extend(test.filter(|_| exit.breaks).map(fails));
         Ok(())
     }
 
@@ -167,7 +173,7 @@ impl<'a, 's> Lowering<'a, 's> {
             Condition::Exists(inner, _) => Element::Exists(self.quantified(inner)?),
             Condition::Accumulate { source, aggregates, .. } => self.accumulate(source, aggregates)?,
             Condition::Call { query, arguments, span } => return self.call(*query, arguments, *span, elements),
-            Condition::Exit(exit) => return self.exit(exit, elements.len()),
+            Condition::Exit(exit) => return self.exit(exit, elements),
             Condition::And(_) | Condition::Or(_) => unreachable!("branches have no `and` and no `or`"),
         };
         elements.push(element);

@@ -6,3 +6,4 @@ mod examples;
 mod failures;
 mod input;
 mod layers;
+mod setting;

@@ -196,3 +196,55 @@ fn deep_expressions_fit_a_small_stack() {
     let verify = move || crate::verify_with(&source(&[&rule, &rule]), Options::default()).rules().len();
     assert_eq!(std::thread::Builder::new().stack_size(2 << 20).spawn(verify).unwrap().join().unwrap(), 2);
 }
+
+#[test]
+fn dated_rules_are_compared_only_while_both_are_in_effect() {
+    let rule = |dates: &str, when: &str, then: &str| format!("{dates} | $p : P({when}) | {then}");
+    let (old, new, late) =
+        (r#"date-expires "01-Mar-2026""#, r#"date-effective "01-Mar-2026""#, r#"date-effective "01-Feb-2026""#);
+    let sets = |dates, value: &str| rule(dates, "", &format!("$p.setY({value});"));
+    let wins = |dates: &str| rule(&format!(r#"{dates} activation-group "g" salience 1"#), "", "");
+    let loses = |dates: &str| rule(&format!(r#"{dates} activation-group "g""#), "x > 1", "");
+    let flips =
+        |dates, from: i32| rule(dates, &format!("x == {from}"), &format!("modify($p) {{ setX({}) }}", 1 - from));
+    check(&[
+        (&[&sets(old, "1"), &sets(new, "2")], &[]),
+        (&[&sets(old, "1"), &sets(late, "2")], CONFLICT),
+        (&[&sets(old, "1"), &sets(new, "1")], &[]),
+        (&[&wins(late), &loses(new)], &["warning shadowed a b", "note subsumption a b"]),
+        (&[&wins(new), &loses(late)], &[]),
+        (&[&flips(old, 0), &flips(late, 1)], &["warning cycle a b", "note gap a b"]),
+        (&[&flips(old, 0), &flips(new, 1)], &["note gap a b"]),
+    ]);
+}
+
+#[test]
+fn each_named_action_counts_only_for_its_own_matches() {
+    let split = "$p : P() if (x > 0) break[high] | then[high] $p.setY(1);";
+    check(&[
+        (&[split, "$p : P(x > 5) | $p.setY(2);"], CONFLICT),
+        (&[split, "$p : P(x < -5) | $p.setY(2);"], SUBSUMES),
+        (&["$p : P() do[early] Q(v > 1, v < 1) | then[early]"], &[]),
+    ]);
+}
+
+#[test]
+fn nothing_is_concluded_from_clocks_chance_inline_code_or_code_that_may_be_skipped() {
+    let total = "Integer(this < 0) from accumulate(Q($v : v), init(int t = 0;), action(t += $v;), reverse(t -= $v;), result(t))";
+    for rules in [
+        &["P(Math.random() < 0.2, Math.random() > 0.8)"][..],
+        &["P(day > java.time.LocalDate.now())"],
+        &[total],
+        &[
+            "$p : P() | try { $p.setY(1 / $p.getX()); $p.setY(1); } catch (Exception e) { }",
+            "$p : P(x == 0) | $p.setY(2);",
+        ],
+    ] {
+        let outline = crate::outline(&crate::verify(&source(rules)));
+        assert!(
+            outline.iter().all(|line| !line.starts_with("error") && !line.starts_with("warning")),
+            "{rules:?}: {outline:?}"
+        );
+    }
+    check(&[(&[r#"$d : java.util.Date(this < "01-Mar-2026", this > "01-Apr-2026")"#], DEAD)]);
+}

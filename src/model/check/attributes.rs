@@ -76,7 +76,8 @@ impl<'s> Checker<'s> {
         self.error("bad-attribute", span, format!("`{text}` takes {wanted}"), format!("write `{text} {example}`"));
     }
 
-    /// An `enabled` that is not constant becomes the last condition.
+    /// An `enabled` that is not constant becomes the last condition. A bare `eval` would make the pattern before it
+    /// hear every change.
     pub(super) fn attributes(&mut self, settings: Settings<'s>, conditions: &mut Vec<Condition>) -> Attributes {
         let mut attributes = settings.plain;
         attributes.agenda_group = settings.ruleflow_group.or(attributes.agenda_group).filter(|group| group != "MAIN");
@@ -91,7 +92,10 @@ impl<'s> Checker<'s> {
             let test = self.test(enabled);
             match test.kind {
                 ExprKind::Literal(Literal::Bool(enabled)) => attributes.enabled = enabled,
-                _ if self.body.exits.is_empty() => conditions.push(Condition::Eval(test)),
+                _ if self.body.exits.is_empty() => {
+                    let span = test.span;
+                    conditions.push(Condition::Exists(Condition::Eval(test).into(), span));
+                }
                 _ => drop(self.unsupported(test.span, "a computed `enabled` beside named actions", "use `eval`")),
             }
         }

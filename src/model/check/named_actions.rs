@@ -65,13 +65,11 @@ impl<'s> Checker<'s> {
         }
         let tests: Vec<_> = reached.iter().chain(&own).cloned().collect();
         let test = (!tests.is_empty()).then(|| all(tests, span));
-        let goes_on = test.clone().filter(|_| jump.breaks).map(not);
         let selector = self.body.exits.selector.unwrap_or_else(|| self.temporary(Type::INT, span));
         self.body.exits.selector = Some(selector);
         self.body.exits.calls.push((jump.name, self.body.scope.mark()));
         let number = self.body.exits.calls.len() as i32;
-        out.push(Condition::Exit(Box::new(Exit { test, selector, number, span })));
-        out.extend(goes_on.map(Condition::Eval));
+        out.push(Condition::Exit(Box::new(Exit { test, breaks: jump.breaks, selector, number, span })));
         own.map(|own| reached.into_iter().chain([not(own)]).collect())
     }
 

@@ -60,15 +60,10 @@ impl Checker<'_> {
         }
         let plain = name.plain();
         let qualified = self.package().imports.get(&*plain).map_or(&*plain, String::as_str);
-        if qualified.starts_with("java.") || matches!(qualified, "Class" | "Thread" | "Exception" | "RuntimeException")
-        {
+        if qualified.starts_with("java.") {
             let error =
                 Diagnostic::error("unsupported", name.span, format!("the class `{qualified}` is not supported"));
-            let help = match qualified.rsplit('.').next() {
-                Some("Date" | "Calendar" | "Instant" | "ZonedDateTime") => "use `LocalDate` or `LocalDateTime`",
-                Some("BigInteger") => "use `BigDecimal` or `long`",
-                _ => "verete has a part of Java's library: strings, numbers, collections and local dates",
-            };
+            let help = "verete has a part of Java's library: strings, numbers, collections, dates and exceptions";
             return self.unknown(error.with_help(help), &plain, |_| Vec::new()).ty;
         }
         let error = Diagnostic::error("unknown-type", name.span, format!("there is no type `{plain}`"));

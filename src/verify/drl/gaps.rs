@@ -40,6 +40,17 @@ impl Verifier<'_> {
             }
             let (memory, hole) = match self.judge.gap(&family) {
                 Verdict::Yes(gap) => gap,
+                Verdict::No
+                    if !family.rules.is_sorted_by(|&a, &b| base.attributes(a).period == base.attributes(b).period) =>
+                {
+                    self.recorder.undecided(
+                        Kind::Gap,
+                        &family.rules,
+                        "together they leave no gap, but their dates differ",
+                    );
+                    asked.insert(family.rules);
+                    continue;
+                }
                 Verdict::No => {
                     self.recorder.decided(1);
                     continue;

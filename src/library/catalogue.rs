@@ -63,6 +63,7 @@ static CLASSES: LazyLock<HashMap<&str, (&str, Type)>> = LazyLock::new(|| {
     let own = [
         ("String", ("java.lang", Type::String)),
         ("StringBuffer", ("java.lang", Type::Library(Class::StringBuilder, None))),
+        ("EnumSet", ("java.util", Type::Library(Class::TreeSet, None))),
         ("BigDecimal", ("java.math", Type::Decimal)),
         ("LocalDate", ("java.time", Type::Date)),
         ("LocalDateTime", ("java.time", Type::DateTime)),

@@ -63,6 +63,14 @@ parameters! {
     };
 }
 
+/// The constants of the enum that a `Class` stands for.
+pub(super) fn constants_of(heap: &Heap, class: Value) -> Result<Vec<Value>, Fault> {
+    let name = read::<&str>(heap, class)?.trim_start_matches("class ");
+    let ty = heap.schema().qualified(name).filter(|&ty| !heap.schema()[ty].constants().is_empty());
+    let ty = ty.ok_or_else(|| Fault::misfit(class, format!("{name} is not an enum")))?;
+    Ok((0..).zip(heap.schema()[ty].constants()).map(|(place, _)| Value::Enum(ty, place)).collect())
+}
+
 fn constant_named(heap: &Heap, ty: TypeId, name: &str) -> Result<Value, Fault> {
     let declaration = &heap.schema()[ty];
     let names = declaration.constants().iter().map(String::as_str);

@@ -13,6 +13,12 @@ use crate::value::{Access, Class, End, Fault, Heap, Sorted, Store, Table, Value}
 type Entry = Option<(Value, Value)>;
 
 pub(super) const MEMBERS: &[Builtin] = members! {
+    pure "TreeSet::of(E...) TreeSet<E>" |cx, items: &[Value]| set_of(cx, Table::new(Class::TreeSet), items.to_vec())?;
+    read "TreeSet::noneOf(Class) TreeSet<E>" |_| Table::new(Class::TreeSet);
+    pure "TreeSet::allOf(Class) TreeSet<E>" |cx, class: Value| {
+        let constants = super::objects::constants_of(cx.heap(), class)?;
+        set_of(cx, Table::new(Class::TreeSet), constants)?
+    };
     read "TreeSet::new() TreeSet<E>" |_| Table::new(Class::TreeSet);
     read "TreeSet::new(Comparator<E>) TreeSet<E>" |_, by: Value| sorted_by(Class::TreeSet, by);
     pure "TreeSet::new(Collection<E>) TreeSet<E>" |cx, from: Value| {

@@ -264,6 +264,8 @@ impl Constraint {
 /// How `@watch` changes the fields that a pattern listens to.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Watch {
+    /// Every change counts, whatever is listed.
+    pub(crate) everything: bool,
     /// `!*`: the fields that the pattern reads do not count.
     pub(crate) only_listed: bool,
     /// `*` lists every field.

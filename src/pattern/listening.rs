@@ -17,7 +17,10 @@ pub(super) struct Position<'a> {
 pub(super) fn listens(program: &Program, pattern: &Pattern, position: &Position<'_>, read: &[FieldId]) -> FieldMask {
     let watch = &pattern.watch;
     let class_reactive = matches!(pattern.ty, Type::Record(id) if program.schema[id].class_reactive);
-    if class_reactive || (*watch == Watch::default() && hears_everything(program, pattern, position)) {
+    if class_reactive
+        || watch.everything
+        || (*watch == Watch::default() && hears_everything(program, pattern, position))
+    {
         return FieldMask::everything();
     }
     let read = if watch.only_listed { &[] } else { read };

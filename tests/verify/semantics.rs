@@ -211,10 +211,11 @@ fn dated_rules_are_compared_only_while_both_are_in_effect() {
         (&[&sets(old, "1"), &sets(new, "2")], &[]),
         (&[&sets(old, "1"), &sets(late, "2")], CONFLICT),
         (&[&sets(old, "1"), &sets(new, "1")], &[]),
+        (&[&rule(old, "x < 0", "$p.setY(1);"), &rule(new, "x >= 0", "$p.setY(2);")], &["undecided gap a b"]),
         (&[&wins(late), &loses(new)], &["warning shadowed a b", "note subsumption a b"]),
         (&[&wins(new), &loses(late)], &[]),
-        (&[&flips(old, 0), &flips(late, 1)], &["warning cycle a b", "note gap a b"]),
-        (&[&flips(old, 0), &flips(new, 1)], &["note gap a b"]),
+        (&[&flips(old, 0), &flips(late, 1)], &["warning cycle a b"]),
+        (&[&flips(old, 0), &flips(new, 1)], &[]),
     ]);
 }
 

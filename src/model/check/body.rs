@@ -6,6 +6,7 @@ use super::Checker;
 use super::comparisons::Subject;
 use super::mvel::Untyped;
 use super::named_actions::Exits;
+use super::patterns::SafeSteps;
 use super::statements::Flow;
 use crate::diag::Span;
 use crate::model::{Constraint, Expr, ExprKind, GlobalId, VarId, Variable};
@@ -55,6 +56,7 @@ pub(super) struct Body<'s> {
     pub(super) constraints: Option<Vec<Constraint>>,
     /// Tests that `!.` and `#` want made before the comparison that they stand in.
     pub(super) guards: Vec<Expr>,
+    pub(super) safe_steps: SafeSteps,
     /// What `instanceof` has shown in this pattern.
     pub(super) narrowings: Vec<(Expr, Type)>,
     /// The left operand of the last comparison, which the next may leave out.

@@ -86,19 +86,19 @@ impl<'s> Checker<'s> {
         {
             return inferred;
         }
-        if let Some(numbers) = self.against_quoted_time(&left, &right) {
+        let is_equality = matches!(comparison, Comparison::Eq | Comparison::Ne);
+        if let Some(numbers) = self.as_instants(&left, &right) {
             (left, right) = numbers;
         } else if !self.in_java() && left.ty != right.ty {
             right = self.coerce_literal(right, &left.ty);
-            // As in Drools, text is compared with a number as that is spelt.
-            if left.ty == Type::String && is_numeric(&right.ty) && !right.ty.is_nullable() {
-                right = Expr::new(ExprKind::Concat(vec![right]), Type::String, span);
+            // As in Drools, text equals a number or a character that is spelt so.
+            if is_equality && left.ty == Type::String && is_numeric(&right.ty) {
+                right = self.spelt(right);
             }
         }
         if left.ty == Type::Error || right.ty == Type::Error {
             return invalid(span);
         }
-        let is_equality = matches!(comparison, Comparison::Eq | Comparison::Ne);
         if self.in_java() && is_equality && left.ty.is_nullable() && right.ty.is_nullable() {
             return self.same(comparison, left, right, span);
         }

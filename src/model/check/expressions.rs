@@ -192,6 +192,7 @@ impl<'s> Checker<'s> {
     /// `a#B` holds only if `a` is a `B`.
     pub(super) fn inline_cast(&mut self, target: &ast::Expr<'s>, name: ast::Name<'s>, span: Span) -> Expr {
         let (target, ty) = (self.value(target), self.named_type(name).boxed());
+        self.body.safe_steps.casts = true;
         let target = self.guarded_target(target, |this, tested| this.instance_of(tested, ty.clone(), span));
         self.cast(target, ty, span)
     }

@@ -174,22 +174,19 @@ impl<'s> Checker<'s> {
         }
     }
 
+    /// The string form of a value, or null for null.
+    pub(super) fn spelt(&mut self, value: Expr) -> Expr {
+        let span = value.span;
+        let operands = [value, Expr::literal(Literal::Null, span)].map(Operand::Checked).into();
+        self.library_call(Callee::Static(&Type::Library(Class::Objects, None), "toString"), None, operands, None, span)
+    }
+
     /// A number as a string, or a string as a number, a boolean or a constant, where an action wants one.
     pub(super) fn respelt(&mut self, value: &Expr, to: &Type) -> Option<Expr> {
         let (span, operands) = (value.span, vec![Operand::Checked(value.clone())]);
         let parsed = match to {
             _ if !self.in_mvel() => return None,
-            Type::String if is_numeric(&value.ty) || value.ty.primitive().is_some() => {
-                let null = Operand::Checked(Expr::literal(Literal::Null, span));
-                let (objects, operands) = (Type::Library(Class::Objects, None), operands.into_iter().chain([null]));
-                return Some(self.library_call(
-                    Callee::Static(&objects, "toString"),
-                    None,
-                    operands.collect(),
-                    None,
-                    span,
-                ));
-            }
+            Type::String if is_numeric(&value.ty) || value.ty.primitive().is_some() => self.spelt(value.clone()),
             _ if value.ty != Type::String => return None,
             Type::Decimal => self.library_call(Callee::New(to), None, operands, None, span),
             Type::Enum(_) | Type::Primitive(_) | Type::Boxed(_) => {

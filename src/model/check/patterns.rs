@@ -5,8 +5,34 @@ use super::{Checker, invalid};
 use crate::diag::Span;
 use crate::library;
 use crate::model::{Condition, Constraint, Expr, Pattern, PatternSource, VarId, Watch};
-use crate::syntax::ast;
+use crate::syntax::ast::{self, Infix, Prefix, Word};
 use crate::value::{Comparison, Type};
+
+/// Which of `#` and `!.` a constraint has used.
+#[derive(Clone, Copy, Default)]
+pub(super) struct SafeSteps {
+    pub(super) casts: bool,
+    pub(super) null_tests: bool,
+}
+
+impl SafeSteps {
+    /// Whether Drools makes their test a constraint of its own. It finds no field in that, and so hears every change.
+    fn stand_alone_in(self, constraint: &ast::Expr<'_>) -> bool {
+        let is_abbreviated = |link: &ast::Link<'_>| match &link.operand.kind {
+            ast::ExprKind::Chain(first, _) => matches!(first.kind, ast::ExprKind::Elided),
+            _ => false,
+        };
+        match &constraint.kind {
+            ast::ExprKind::Prefix(Prefix::Not, _) => false,
+            ast::ExprKind::Chain(_, links) => match links[0].operator {
+                Infix::Or | Infix::Word(Word::In, _) => false,
+                Infix::And if !is_abbreviated(&links[0]) => self.null_tests,
+                _ => self.casts || self.null_tests,
+            },
+            _ => self.casts || self.null_tests,
+        }
+    }
+}
 
 impl<'s> Checker<'s> {
     /// Appends the pattern, after any conditions that its source needs.
@@ -22,18 +48,21 @@ impl<'s> Checker<'s> {
         let source = source(self, syntax, &mut ty, span, out);
         self.body.constraints = Some(Vec::with_capacity(syntax.positional.len() + syntax.constraints.len()));
         let this = self.matched_variable(binding, &ty, syntax.name.span);
+        let mut everything = false;
         self.within(self.read(this, syntax.name.span), |checker| {
             checker.positional(this, &syntax.positional);
             for written in &syntax.constraints {
+                checker.body.safe_steps = SafeSteps::default();
                 if let Some(constraint) = checker.constraint(this, written) {
                     checker.constrain(constraint);
                 }
+                everything |= checker.body.safe_steps.stand_alone_in(written);
             }
         });
         self.body.narrowings.clear();
         let mut constraints = self.body.constraints.take().unwrap_or_default();
         constraints.shrink_to_fit();
-        let watch = self.watch(&ty, &syntax.annotations);
+        let watch = Watch { everything, ..self.watch(&ty, &syntax.annotations) };
         out.push(Condition::Pattern(Pattern { this, ty, constraints, source, watch, span }));
     }
 

@@ -40,11 +40,18 @@ impl<'s> Checker<'s> {
         self.library_call(Callee::Static(&ty, "parse"), None, vec![text], None, span)
     }
 
-    /// The two sides as numbers, if an instant is compared with a quoted one. The verifier can reason about those.
-    pub(super) fn against_quoted_time(&mut self, left: &Expr, right: &Expr) -> Option<(Expr, Expr)> {
-        let is_instant = matches!(left.ty, Type::Library(class, _) if class.is_temporal() && class != Class::LocalTime);
-        let is_quoted = matches!(right.kind, ExprKind::Literal(Literal::String(_)));
-        (is_instant && is_quoted && !self.in_java()).then(|| (self.millis(left.clone()), self.millis(right.clone())))
+    /// The two sides as numbers, if an instant is compared with a quoted one, which the verifier can then reason about,
+    /// or a `Date` with a local date.
+    pub(super) fn as_instants(&mut self, left: &Expr, right: &Expr) -> Option<(Expr, Expr)> {
+        let applies = match (&left.ty, &right.ty) {
+            (Type::Library(Class::Date, _), Type::Date | Type::DateTime)
+            | (Type::Date | Type::DateTime, Type::Library(Class::Date, _)) => true,
+            (Type::Library(class, _), _) if class.is_temporal() && *class != Class::LocalTime => {
+                matches!(right.kind, ExprKind::Literal(Literal::String(_)))
+            }
+            _ => false,
+        };
+        (applies && !self.in_java()).then(|| (self.millis(left.clone()), self.millis(right.clone())))
     }
 
     fn millis(&mut self, time: Expr) -> Expr {

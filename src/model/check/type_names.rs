@@ -7,7 +7,7 @@ use super::bound_types::last_part;
 use crate::diag::Diagnostic;
 use crate::library;
 use crate::syntax::ast;
-use crate::value::{Primitive, Shape, Type, TypeId};
+use crate::value::{Class, Primitive, Shape, Type, TypeId};
 
 /// The most array dimensions and type arguments in one type. Comparing and printing a type recurse over them.
 const LARGEST_TYPE: usize = 64;
@@ -28,7 +28,22 @@ impl Checker<'_> {
         }
         let declared = |other: &String| self.package_named(other)?.types.get(name).map(|&id| self.declared_type(id));
         let primitive = || Primitive::ALL.into_iter().find(|primitive| primitive.name() == name).map(Type::Primitive);
-        package.wildcards.iter().find_map(declared).or_else(primitive).or_else(|| self.qualified_type(name))
+        let is_imported = |home: &str| package.wildcards.iter().any(|wildcard| wildcard == home);
+        // Applications have classes of these names too, and without the classes only an import tells which is meant.
+        let is_javas = |ty: &Type| match ty {
+            Type::Library(class @ (Class::Pattern | Class::Matcher | Class::Calendar | Class::Random), _)
+                if self.infers() =>
+            {
+                name != class.name() || is_imported(class.package())
+            }
+            _ => true,
+        };
+        package
+            .wildcards
+            .iter()
+            .find_map(declared)
+            .or_else(primitive)
+            .or_else(|| self.qualified_type(name).filter(is_javas))
     }
 
     pub(super) fn qualified_type(&self, name: &str) -> Option<Type> {

@@ -103,7 +103,7 @@ impl Classifier<'_> {
         starts_term && self.peek(0) == Kind::Name && matches!(self.peek(1), Kind::Colon | Kind::Unify)
     }
 
-    fn operand(&mut self, mode: Mode) {
+    pub(super) fn operand(&mut self, mode: Mode) {
         let may_be_elided = matches!(self.previous(), Kind::Relation(Infix::And | Infix::Or) | Kind::Open);
         if mode == Mode::Constraint && may_be_elided && self.starts_restriction(self.at) {
             return self.mark(Kind::Elided);

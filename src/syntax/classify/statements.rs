@@ -1,6 +1,7 @@
 //! Statements: keywords, blocks, declarations and semicolons that were left out.
 
 use super::Classifier;
+use super::expressions::Mode;
 use crate::diag::Diagnostic;
 use crate::syntax::token::Kind;
 
@@ -79,7 +80,12 @@ impl Classifier<'_> {
             Some(keyword) => self.retag(keyword),
             None => self.declaration(),
         }
-        self.code(self.simple_end(end));
+        let last = self.simple_end(end);
+        // The bracket that ends `if (a)` ends no operand of the statement after it.
+        if self.at < last && matches!(self.previous(), Kind::Close | Kind::CloseBrace) {
+            self.operand(Mode::Code);
+        }
+        self.code(last);
         if self.at < end && self.peek(0) == Kind::Semicolon {
             self.pass();
         } else if self.mvel || self.at >= end {

@@ -82,3 +82,7 @@ pub use value::{Data, Date, DateTime, Decimal, Limit, Record, SpellingError};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]
 struct EmbeddingGuide;
+
+#[cfg(all(doctest, feature = "java"))]
+#[doc = include_str!("../docs/java.md")]
+struct JavaGuide;

@@ -26,6 +26,7 @@
 
 mod equality;
 mod export;
+mod generics;
 mod implied;
 mod members;
 mod nodes;

@@ -1,6 +1,6 @@
 //! Small questions about tree-sitter's tree of a Java file: children, modifiers, annotations and types.
 
-use crate::model::classes::{Excerpt, TypeName};
+use crate::model::classes::{Excerpt, TypeName, TypeVariable};
 
 /// How deeply classes, type arguments and the code of `equals` are followed. The readers recurse over them.
 pub(super) const DEEPEST: usize = 32;
@@ -154,18 +154,23 @@ impl Annotation {
     }
 }
 
-/// The type variables in view, each with the name of its bound.
+/// The type variables in view, each with its bound.
 #[derive(Clone, Default)]
-pub(super) struct Variables(Vec<(String, String)>);
+pub(super) struct Variables(Vec<(String, TypeName)>);
 
 impl Variables {
     /// With those that a class or a method declares.
     pub(super) fn with(&self, declaration: Node<'_>) -> Self {
-        let mut variables = self.clone();
-        for parameter in declaration.list("type_parameters") {
+        let (mut variables, is_class) =
+            (self.clone(), declaration.part("type").is_none() && declaration.kind() != "constructor_declaration");
+        if is_class {
+            variables.0.iter_mut().for_each(|(_, outer)| outer.variable = Some(TypeVariable::Other));
+        }
+        for (place, parameter) in declaration.list("type_parameters").into_iter().enumerate() {
             let bound = parameter.child("type_bound").and_then(|bound| bound.children().into_iter().next());
-            let name = parameter.child("type_identifier").map_or("", Node::text);
-            variables.0.push((name.into(), variables.type_name(bound).name));
+            let variable = Some(if is_class { TypeVariable::OfClass(place) } else { TypeVariable::Other });
+            let bound = TypeName { name: variables.type_name(bound).name, variable, ..TypeName::default() };
+            variables.0.push((parameter.child("type_identifier").map_or("", Node::text).into(), bound));
         }
         variables
     }
@@ -190,7 +195,7 @@ impl Variables {
                 TypeName { arguments, ..inner(node.children().into_iter().next()) }
             }
             _ => match self.0.iter().rfind(|(name, _)| name == node.text()) {
-                Some((_, bound)) => TypeName { name: bound.clone(), is_variable: true, ..TypeName::default() },
+                Some((_, bound)) => bound.clone(),
                 None => TypeName { name: node.text().split_whitespace().collect(), ..TypeName::default() },
             },
         }

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use tree_sitter::{Parser, Tree};
 
 use super::nodes::{DEEPEST, Modifiers, Node, Variables};
-use super::{equality, implied, members};
+use super::{equality, generics, implied, members};
 use crate::diag::Source;
 use crate::model::classes::{ClassId, ClassKind, Classes, Excerpt, Flaw, Import, JavaClass, JavaFile};
 
@@ -42,6 +42,7 @@ pub(super) fn read(sources: impl IntoIterator<Item = Source>) -> Classes {
     let mut reader = Reader { parser, classes: Classes::default(), notes: HashMap::default() };
     sources.into_iter().for_each(|source| reader.file(&source));
     reader.classes.link();
+    generics::settle(&mut reader.classes);
     for id in reader.classes.ids() {
         reader.complete(id);
     }
@@ -121,9 +122,9 @@ impl Reader {
         };
         let Some(name) = node.part("name").filter(|_| self.classes.enclosing(outer).count() < DEEPEST) else { return };
         let variables = variables.with(node);
-        let extends = node.list("superclass").pop().map(|parent| variables.type_name(Some(parent)).name);
+        let extends = node.list("superclass").pop().map(|parent| variables.type_name(Some(parent)));
         // To rules an exception is something to throw, and no fact.
-        if extends.as_ref().is_some_and(|name| ["Exception", "Throwable"].iter().any(|end| name.ends_with(end))) {
+        if extends.as_ref().is_some_and(|ty| ["Exception", "Throwable"].iter().any(|end| ty.name.ends_with(end))) {
             return;
         }
         // A class that Lombok adds uses the imports of the one around it.
@@ -134,7 +135,7 @@ impl Reader {
         let mut class = JavaClass::new(name.text(), self.qualify(name.text(), outer, at.file), at, kind, outer);
         let lists = node.part("interfaces").or_else(|| node.child("extends_interfaces")).map(Node::children);
         let interfaces = lists.into_iter().flatten().flat_map(Node::children);
-        class.implements = interfaces.map(|interface| variables.type_name(Some(interface)).name).collect();
+        class.implements = interfaces.map(|interface| variables.type_name(Some(interface))).collect();
         (class.extends, class.class_reactive) = (extends, modifiers.has("ClassReactive"));
         match self.classes.add(class) {
             Ok(id) => {
@@ -163,7 +164,7 @@ impl Reader {
     /// Adds the members that Java or Lombok would, by writing them out and reading that.
     fn complete(&mut self, id: ClassId) {
         let Some(text) = implied::members(&self.classes, &self.notes, id) else { return };
-        let name = format!("<members that {} leaves unwritten>", self.classes[id].qualified);
+        let name = format!("{} (unwritten members).java", self.classes[id].qualified);
         let source = Source::new(name, text);
         let Some(tree) = self.parse(source.text()) else { return };
         let file = self.add_file(&source);

@@ -40,7 +40,7 @@ pub fn html(report: &Report) -> String {
         json!({"kind": question.kind, "rules": Value::from_iter(shown(&question.rules).map(|(_, rule)| rule.index)), "reason": question.reason})
     });
     let data = json!({
-        "files": Value::from_iter(report.sources().iter().map(|(_, source)| source.name())),
+        "files": Value::from_iter(report.sources().iter().map(|(_, source)| source.name()).filter(|name| !name.ends_with(".java"))),
         "summary": summary(report),
         "counts": ([Severity::Error, Severity::Warning, Severity::Note].map(|severity| (severity, report.count(severity)))),
         "questions": report.questions(),

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use indexmap::IndexSet;
 
 use super::{First, Types};
+use crate::model::classes::JavaClass;
 use crate::model::{Literal, capitalised};
 use crate::value::{Class, FieldId, Primitive, Shape, Type, TypeId};
 
@@ -26,7 +27,12 @@ impl Types<'_> {
         let has_values =
             |id: TypeId| !matches!(&self.program.schema[id].shape, Shape::Enum(constants) if constants.is_empty());
         let types: Vec<_> = self.types.iter().filter(|&&(id, _)| has_values(id)).collect();
-        let names = distinct(types.iter().map(|(_, class)| type_name(&class.name)), &RESERVED);
+        let name = |class: &JavaClass| {
+            let has_namesake = types.iter().filter(|(_, other)| other.name == class.name).count() > 1;
+            let owner = class.qualified.rsplit('.').nth(1).filter(|_| has_namesake).unwrap_or_default();
+            type_name(&format!("{owner}.{}", class.name))
+        };
+        let names = distinct(types.iter().map(|(_, class)| name(class)), &RESERVED);
         let writer = Writer { export: self, names: types.iter().map(|&&(id, _)| id).zip(names).collect() };
         let (mut items, mut bindings) = (String::new(), String::new());
         for &&(id, class) in &types {

@@ -1,9 +1,9 @@
 //! Lombok's builders.
 
-use super::{Field, Writer, arguments, joined, qualified};
+use super::{Field, Writer, arguments, joined};
 use crate::java::nodes::Annotation;
 use crate::model::capitalised;
-use crate::model::classes::ClassKind;
+use crate::model::classes::{ClassKind, Parameter};
 
 impl<'c> Writer<'c> {
     pub(super) fn builders(&mut self) {
@@ -18,9 +18,9 @@ impl<'c> Writer<'c> {
         }
         for (constructor, modifiers) in self.class.constructors.iter().zip(&self.notes.constructors) {
             let Some(options) = modifiers.annotation("Builder") else { continue };
-            let field = |parameter: &crate::model::classes::Parameter| Field {
+            let field = |parameter: &Parameter| Field {
                 name: self.classes.text(&parameter.at),
-                ty: qualified(self.classes, self.id, &parameter.ty).to_string(),
+                ty: self.classes.qualified_type(self.id, &parameter.ty).to_string(),
                 modifiers,
                 initial: None,
             };

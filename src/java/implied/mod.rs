@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::nodes::Modifiers;
 use super::read::Notes;
-use crate::model::classes::{ClassId, ClassKind, Classes, JavaClass, TypeName};
+use crate::model::classes::{ClassId, ClassKind, Classes, JavaClass};
 
 /// A class that holds only the unwritten members, if there are any.
 pub(super) fn members(classes: &Classes, all_notes: &HashMap<ClassId, Notes>, id: ClassId) -> Option<String> {
@@ -45,22 +45,12 @@ impl<'c> Field<'c> {
         fields
             .map(|(field, notes)| Self {
                 name: &field.name,
-                ty: qualified(classes, id, &field.ty).to_string(),
+                ty: classes.qualified_type(id, &field.ty).to_string(),
                 modifiers: &notes.modifiers,
                 initial: notes.initial.as_ref().map(|initial| classes.text(initial)),
             })
             .collect()
     }
-}
-
-fn qualified(classes: &Classes, within: ClassId, ty: &TypeName) -> TypeName {
-    let file = classes[within].at.file;
-    let class = classes.resolve(Some(within), file, &ty.name).map(|class| &classes[class].qualified);
-    let imports = classes.files[file].imports.iter().filter(|import| !import.is_wildcard).map(|import| &import.name);
-    let name =
-        class.or_else(|| imports.clone().find(|name| name.rsplit('.').next() == Some(&ty.name))).unwrap_or(&ty.name);
-    let arguments = ty.arguments.iter().map(|argument| qualified(classes, within, argument)).collect();
-    TypeName { name: name.clone(), arguments, ..*ty }
 }
 
 struct Writer<'c> {

@@ -7,7 +7,7 @@ use super::declarations::Declared;
 use crate::diag::{Diagnostic, Span};
 use crate::library;
 use crate::model::{BoundType, Form, Layout, Layouts, Slot};
-use crate::value::{Class, Declaration, Field, Shape, Type, TypeId};
+use crate::value::{Class, Declaration, Field, Primitive, Shape, Type, TypeId};
 
 impl<'s> Checker<'s> {
     /// Gives each bound type the id of its `declare`, or else a declaration of its own.
@@ -75,6 +75,7 @@ impl<'s> Checker<'s> {
         let mut declaration = self.program.schema[id].clone();
         if self.java.by_type.contains_key(&id) {
             declaration.fields.retain(|field| bound.fields.iter().any(|(name, _)| *name == field.name));
+            declaration.fields.iter_mut().for_each(|field| field.ty = with_ints(&field.ty));
         }
         match (&bound.constants, &declaration.shape) {
             (None, Shape::Record) => self.compare_fields(bound, &declaration, span),
@@ -186,6 +187,17 @@ impl<'s> Checker<'s> {
             }
         }
         self.program.layouts = Arc::new(layouts);
+    }
+}
+
+/// Rust's small integers have the form of `int`, so that is what `byte` and `short` are compared as.
+fn with_ints(ty: &Type) -> Type {
+    match ty {
+        Type::Primitive(Primitive::Byte | Primitive::Short) => Type::INT,
+        Type::Boxed(Primitive::Byte | Primitive::Short) => Type::INT.boxed(),
+        Type::Array(element) => Type::Array(with_ints(element).into()),
+        Type::Library(class, Some(arguments)) => Type::generic(*class, arguments.iter().map(with_ints)),
+        _ => ty.clone(),
     }
 }
 

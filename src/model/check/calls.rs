@@ -47,6 +47,7 @@ impl<'s> Checker<'s> {
             }
         }
         if self.infers()
+            && !self.is_slip_for_member(name.text)
             && let Some(inferred) = self.inferred_bare_call(name, written, span)
         {
             return inferred;
@@ -55,7 +56,9 @@ impl<'s> Checker<'s> {
             Some(this) => self.method_call(this, name, operands(written), expected, span),
             None => {
                 self.discard(operands(written));
-                self.unknown_function(name)
+                let invalid = self.unknown_function(name);
+                self.body.this.clone().iter().for_each(|this| self.judge_unknown_member(&this.ty, name.span));
+                invalid
             }
         }
     }

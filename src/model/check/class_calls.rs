@@ -10,7 +10,7 @@ use super::calls::Operand;
 use super::class_routines::Routine;
 use crate::diag::Span;
 use crate::library;
-use crate::model::classes::{ClassId, ClassKind, MemberId, Method, Plain};
+use crate::model::classes::{ClassId, ClassKind, MemberId, Method, Parameter, Plain};
 use crate::model::{Expr, ExprKind, FunctionId, Place, Role};
 use crate::value::{FieldId, Type, TypeId};
 
@@ -260,7 +260,7 @@ impl<'s> Checker<'s> {
         {
             return None;
         }
-        let field = |(name, parameter): (&String, &crate::model::classes::Parameter)| {
+        let field = |(name, parameter): (&String, &Parameter)| {
             let (slot, given) =
                 (*self.java.slots.get(&classes.instance_field(class, name)?)?, self.written_type(class, &parameter.ty));
             self.fits(&given, &self.program.schema[id][slot].ty).then_some(slot)

@@ -129,14 +129,17 @@ impl<'s> Checker<'s> {
         {
             return Some(self.class_call(class, Some(target.clone()), &methods, take(given), span));
         }
-        // Only a `declare` has accessors for all its fields.
-        let is_accessor = ["get", "is", "set"]
-            .iter()
-            .any(|prefix| self.accessed_field(&self.type_of(class), name.text, prefix).is_some());
-        (is_accessor && !is_elsewhere).then(|| {
-            self.discard(take(given));
-            self.unknown_method(&target.ty, name.text, span)
-        })
+        // Only the fields of a `declare` have accessors that are not written.
+        let is_accessor =
+            |ty: &Type| ["get", "is", "set"].iter().any(|prefix| self.accessed_field(ty, name.text, prefix).is_some());
+        if is_elsewhere || (is_accessor(&target.ty) && !is_accessor(&self.type_of(class))) {
+            return None;
+        }
+        if self.infers() && !self.classes().is_complete(class) {
+            return Some(self.inherited_call(target, name.text, take(given), span));
+        }
+        self.discard(take(given));
+        Some(self.unknown_method(&target.ty, name.text, span))
     }
 
     /// What follows the name of a class, or `super`.

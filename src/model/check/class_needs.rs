@@ -12,7 +12,7 @@ use super::Checker;
 use super::class_routines::{Obstacle, Routine, Use};
 use super::names::capitalised;
 use crate::diag::Diagnostic;
-use crate::model::{Expr, ExprKind, FunctionId, NameKind, Native};
+use crate::model::{Expr, ExprKind, FunctionId, NameKind, Native, Statement};
 use crate::value::{Fault, Type};
 
 /// What reading the code has shown.
@@ -36,6 +36,7 @@ impl Checker<'_> {
         }
         uses.iter().for_each(|used| self.report_use(used, &survey));
         self.drop_failed_defaults(&survey);
+        survey.callers.keys().for_each(|&id| self.note_formula(id));
         self.report_flaws();
     }
 
@@ -73,6 +74,22 @@ impl Checker<'_> {
             }
         }
         callees
+    }
+
+    fn note_formula(&mut self, id: FunctionId) {
+        const MOST_NODES: usize = 40;
+        let function = &self.program.functions[id.0 as usize];
+        let [Statement::Return(Some(value))] = &function.body[..] else { return };
+        let mut nodes = 0;
+        let is_involved = value.contains(|part| {
+            nodes += 1;
+            nodes > MOST_NODES || matches!(part.kind, ExprKind::Assign(..) | ExprKind::Lambda(..) | ExprKind::New(..))
+        });
+        let is_method = matches!(self.java.routines.by_id[&id], Routine::Method(_));
+        if is_method && !is_involved && value.ty == function.returns && function.variables.len() == function.parameters
+        {
+            self.program.classes.formulas.insert(id, value.clone());
+        }
     }
 
     /// As Drools does, it takes whatever a condition calls to have no effects.

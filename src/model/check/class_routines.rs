@@ -178,8 +178,8 @@ impl<'s> Checker<'s> {
             Routine::Method(method) if self.classes().method(method).body.is_none() => {
                 return Err(Obstacle::Absent("the Java source has no one body for it"));
             }
-            Routine::Value(place) => {
-                drop(self.java.routines.values[place].operand.as_ref().map_err(|&why| Obstacle::Absent(why))?)
+            Routine::Value(place) if let Err(why) = self.java.routines.values[place].operand => {
+                return Err(Obstacle::Absent(why));
             }
             _ => {}
         }

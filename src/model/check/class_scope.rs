@@ -19,7 +19,7 @@ use crate::library;
 use crate::model::Expr;
 use crate::model::classes::{ClassId, Classes, Excerpt, MemberId, TypeName};
 use crate::syntax::ast;
-use crate::value::{FieldId, Type, TypeId};
+use crate::value::{Class, FieldId, Type, TypeId};
 
 #[derive(Default)]
 pub(super) struct Java {
@@ -143,11 +143,25 @@ impl<'s> Checker<'s> {
     pub(super) fn written_type(&mut self, class: ClassId, written: &TypeName) -> Type {
         const MOST_DIMENSIONS: usize = 8;
         let arguments: Vec<_> = written.arguments.iter().map(|ty| self.written_type(class, ty).boxed()).collect();
-        let element = match self.seen_from(class, |this| this.find_type(&written.name)) {
+        let element = match self
+            .seen_from(class, |this| this.find_type(&written.name).or_else(|| this.stand_in_type(class, written)))
+        {
             Some(Type::Library(raw, _)) if raw.parameters().len() == arguments.len() => Type::generic(raw, arguments),
             found => found.unwrap_or(Type::OBJECT),
         };
         (0..written.dimensions.min(MOST_DIMENSIONS)).fold(element, |ty, _| Type::Array(Arc::new(ty)))
+    }
+
+    /// A collection of another library counts as Java's own, such as an `ImmutableList` as a `List`.
+    fn stand_in_type(&mut self, class: ClassId, written: &TypeName) -> Option<Type> {
+        if self.class_named(&written.name).is_some() {
+            return None;
+        }
+        let is_kind =
+            |kind: &Class| written.name.ends_with(kind.name()) && kind.parameters().len() == written.arguments.len();
+        let collection = [Class::List, Class::Set, Class::Map].into_iter().find(is_kind);
+        let span = self.span_of(&self.classes()[class].at);
+        collection.map(|kind| Type::Library(kind, None)).or_else(|| self.missing_class(&written.name, span))
     }
 
     /// Why a name that the Java source has is no type here.
@@ -178,19 +192,6 @@ impl<'s> Checker<'s> {
     /// Whether the Java source has a class in the package.
     pub(super) fn is_java_package(&self, name: &str) -> bool {
         self.classes().named(name).is_some() || self.classes().files.iter().any(|file| file.package == name)
-    }
-
-    /// Follows up the error that a member is unknown. Where other classes are missing, such an error is let pass; but a
-    /// class that is here in full surely lacks the member, and one whose superclass is missing may well have it.
-    pub(super) fn judge_unknown_member(&mut self, ty: &Type, span: Span) {
-        let Some(class) = self.class_behind(ty).filter(|_| self.infers()) else { return };
-        if self.classes().missing_superclass(class).is_some() {
-            self.mark_open(span);
-        } else if let Some(error) = self.diagnostics.last().filter(|last| last.span == span && self.is_open(span)) {
-            // A name that means nothing at all is warned of anyway.
-            let warning = Diagnostic { severity: Severity::Warning, ..error.clone() };
-            self.diagnostics.extend(Some(warning).filter(|warning| warning.code != "unknown-name"));
-        }
     }
 }
 

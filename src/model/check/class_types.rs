@@ -115,7 +115,7 @@ impl<'s> Checker<'s> {
             let slot = self.slot(id, Field { name, ty, key: false, span });
             self.java.slots.insert((class, place), slot);
         }
-        if matches!(classes[class].kind, ClassKind::Abstract | ClassKind::Interface) {
+        if classes[class].is_abstract() {
             self.hoist_properties(class, id, names);
         }
         let keys = classes.superclasses(class).find_map(|owner| classes[owner].keys.as_ref());

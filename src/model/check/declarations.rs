@@ -52,6 +52,9 @@ impl<'s> Checker<'s> {
         let written = syntax.name.plain();
         let simple = written.rsplit('.').next().unwrap_or_default();
         let qualified = match (self.package().imports.get(simple), self.package().name.as_str()) {
+            _ if let Some(class) = self.class_in(self.package(), &written).filter(|_| syntax.fields.is_empty()) => {
+                self.classes()[class].qualified.clone()
+            }
             (Some(imported), _) if simple == written && crate::library::class(imported).is_none() => imported.clone(),
             (_, package) if package.is_empty() || simple != written => written.to_string(),
             (_, package) => format!("{package}.{simple}"),

@@ -15,7 +15,7 @@ impl Classes {
         self.classes.iter_mut().for_each(|class| class.children.clear());
         for id in self.ids() {
             let is_interface = |found: &ClassId| self[*found].kind == ClassKind::Interface;
-            let find = |name: &String| self.resolve(self[id].outer, self[id].at.file, name);
+            let find = |ty: &TypeName| self.resolve(self[id].outer, self[id].at.file, &ty.name);
             let superclass = self[id].extends.as_ref().and_then(find).filter(|found| !is_interface(found));
             let interfaces = self[id].implements.iter().filter_map(find).filter(is_interface).collect();
             let is_sound = |&parent: &ClassId| self.superclasses(parent).all(|ancestor| ancestor != id);
@@ -57,13 +57,35 @@ impl Classes {
 
     /// The classes that a value of the type can have been made as.
     pub(crate) fn instantiable(&self, id: ClassId) -> Vec<ClassId> {
-        let is_concrete = |&id: &ClassId| matches!(self[id].kind, ClassKind::Concrete | ClassKind::Enum);
-        self.progeny(id).into_iter().filter(is_concrete).collect()
+        self.progeny(id).into_iter().filter(|&id| !self[id].is_abstract()).collect()
     }
 
     /// The name of a superclass that is not described here, and so may have any members.
     pub(crate) fn missing_superclass(&self, id: ClassId) -> Option<&str> {
-        self[self.superclasses(id).last()?].extends.as_deref().filter(|&name| name != "Object")
+        self[self.superclasses(id).last()?].extends.as_ref().map(|ty| ty.name.as_str()).filter(|&name| name != "Object")
+    }
+
+    /// Whether all its members are described here. A concrete class spells out those of its interfaces.
+    pub(crate) fn is_complete(&self, id: ClassId) -> bool {
+        let is_marker = |ty: &&TypeName| matches!(ty.name.rsplit('.').next(), Some("Serializable" | "Cloneable"));
+        let is_whole = |&own: &ClassId| {
+            self[own].implements.iter().filter(|ty| !is_marker(ty)).count() <= self[own].interfaces.len()
+        };
+        self.missing_superclass(id).is_none() && (!self[id].is_abstract() || self.lineage(id).iter().all(is_whole))
+    }
+
+    /// A type that is written in a class, spelt so that it means the same in any file.
+    pub(crate) fn qualified_type(&self, within: ClassId, ty: &TypeName) -> TypeName {
+        let file = self[within].at.file;
+        let class = self.resolve(Some(within), file, &ty.name).map(|class| &self[class].qualified);
+        let name = class.or_else(|| self.import_of(file, &ty.name)).unwrap_or(&ty.name);
+        let arguments = ty.arguments.iter().map(|argument| self.qualified_type(within, argument)).collect();
+        TypeName { name: name.clone(), arguments, ..*ty }
+    }
+
+    fn import_of(&self, file: usize, simple: &str) -> Option<&String> {
+        let single = self.files[file].imports.iter().filter(|import| !import.is_wildcard);
+        single.map(|import| &import.name).find(|name| name.rsplit('.').next() == Some(simple))
     }
 
     /// The class that a simple or dotted name means in a file, or within a class of it.
@@ -73,9 +95,8 @@ impl Classes {
             if let Some(nested) = self.enclosing(within).find_map(|outer| self.nested(outer, first)) {
                 return Some(nested);
             }
-            let mut single = imports.iter().filter(|import| !import.is_wildcard);
-            if let Some(import) = single.find(|import| import.name.rsplit('.').next() == Some(first)) {
-                return self.named(&import.name);
+            if let Some(qualified) = self.import_of(file, first) {
+                return self.named(qualified);
             }
             let wildcards = imports.iter().filter(|import| import.is_wildcard).map(|import| &import.name);
             [&self.files[file].package].into_iter().chain(wildcards).find_map(|package| self.member_of(package, first))
@@ -160,7 +181,7 @@ fn overrides(method: &Method, inherited: &Method) -> bool {
     }
     let mut pairs = method.parameters.iter().zip(&inherited.parameters);
     (&method.name, method.parameters.len()) == (&inherited.name, inherited.parameters.len())
-        && pairs.all(|(own, theirs)| theirs.ty.is_variable || erased(&own.ty) == erased(&theirs.ty))
+        && pairs.all(|(own, theirs)| theirs.ty.variable.is_some() || erased(&own.ty) == erased(&theirs.ty))
 }
 
 /// Adds all that can be reached, breadth first.

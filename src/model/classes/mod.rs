@@ -6,6 +6,7 @@
 
 mod forest;
 mod lookup;
+mod usage;
 
 use std::fmt;
 use std::ops::{Index, IndexMut, Range};
@@ -13,10 +14,9 @@ use std::ops::{Index, IndexMut, Range};
 use foldhash::HashMap;
 
 pub(crate) use forest::Forest;
+pub(crate) use usage::Usage;
 
-use super::{Expr, FunctionId};
 use crate::diag::{Diagnostic, Severity, Source, Span};
-use crate::value::{FieldId, TypeId};
 
 #[derive(Debug, Default)]
 pub(crate) struct Classes {
@@ -71,8 +71,8 @@ pub(crate) struct JavaClass {
     pub(crate) at: Excerpt,
     pub(crate) kind: ClassKind,
     pub(crate) outer: Option<ClassId>,
-    pub(crate) extends: Option<String>,
-    pub(crate) implements: Vec<String>,
+    pub(crate) extends: Option<TypeName>,
+    pub(crate) implements: Vec<TypeName>,
     pub(crate) fields: Vec<JavaField>,
     pub(crate) methods: Vec<Method>,
     pub(crate) constructors: Vec<Method>,
@@ -105,7 +105,15 @@ pub(crate) struct TypeName {
     pub(crate) name: String,
     pub(crate) arguments: Vec<TypeName>,
     pub(crate) dimensions: usize,
-    pub(crate) is_variable: bool,
+    /// Present if it was written as a type variable.
+    pub(crate) variable: Option<TypeVariable>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum TypeVariable {
+    /// By its place among those of the class that the type is written in.
+    OfClass(usize),
+    Other,
 }
 
 #[derive(Debug, Default)]
@@ -172,17 +180,6 @@ pub(crate) enum Plain {
     Assigns(Vec<String>),
 }
 
-/// What checking some rules has found out about the classes.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Usage {
-    /// Those that the rules name.
-    pub(crate) named: Vec<ClassId>,
-    /// For a method, the fields of its object that a pattern listens to for calling it.
-    pub(crate) heard: HashMap<FunctionId, Vec<FieldId>>,
-    /// For each constant of an enum, the values of its fields.
-    pub(crate) enum_values: HashMap<TypeId, Vec<Vec<Expr>>>,
-}
-
 impl Classes {
     /// Adds a class, or fails with the one that has the name already.
     pub(crate) fn add(&mut self, class: JavaClass) -> Result<ClassId, ClassId> {
@@ -239,6 +236,11 @@ impl IndexMut<ClassId> for Classes {
 }
 
 impl JavaClass {
+    /// Whether no object is of this very class.
+    pub(crate) fn is_abstract(&self) -> bool {
+        matches!(self.kind, ClassKind::Abstract | ClassKind::Interface)
+    }
+
     pub(crate) fn new(name: &str, qualified: String, at: Excerpt, kind: ClassKind, outer: Option<ClassId>) -> Self {
         Self { name: name.into(), qualified, at, kind, outer, ..Self::default() }
     }

@@ -220,7 +220,7 @@ impl<'s> Checker<'s> {
         path: &str,
         span: Span,
     ) -> Option<Expr> {
-        if !self.may_be_foreign(first, path) {
+        if !self.may_be_foreign(first, path) || self.is_slip_for_member(path) {
             return None;
         }
         self.mark_open(span);

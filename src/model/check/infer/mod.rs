@@ -7,6 +7,7 @@
 //!
 //! A program from here must never be run.
 
+mod classes;
 mod code;
 mod evidence;
 mod excuses;

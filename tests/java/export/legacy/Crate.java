@@ -1,0 +1,3 @@
+package legacy;
+
+public record Crate(byte number) {}

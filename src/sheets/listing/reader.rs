@@ -118,7 +118,8 @@ impl<'a> Reader<'a> {
                     return false;
                 }
             }
-            let likeness = follows_gap.then(|| Likeness::of(row, self.conventions, is_known)).unwrap_or_default();
+            let likeness =
+                if follows_gap { Likeness::of(row, self.conventions, is_known) } else { Likeness::default() };
             if likeness.known > 1 && likeness.known == likeness.cells {
                 let help = "give each table a sheet or a file of its own";
                 self.refuse(sheet, row, first, Complaint::new("these are the headings of another table", help));

@@ -41,7 +41,7 @@ fn damaged_files_never_panic() {
     let book = xlsx("id|kilos\n1|2");
     let samples: [&[u8]; 4] = [
         include_bytes!("files/shipping.xls"),
-        include_bytes!("../../examples/tables/shipping.csv"),
+        include_bytes!("files/shipping.csv"),
         include_bytes!("../../examples/tables/parcels.csv"),
         &book,
     ];

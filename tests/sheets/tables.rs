@@ -197,7 +197,7 @@ Parcel,2,Café Zoë,EUROPE,12.5,2026-03-15,false,19.0,0.1
 Parcel,3,Ito & Sons,WORLD,0.4,2026-03-15,true,14.9,0.0
 ";
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("examples/tables");
-    for table in ["shipping.xlsx", "shipping.csv", "../../tests/sheets/files/shipping.xls"] {
+    for table in ["shipping.xlsx", "../../tests/sheets/files/shipping.csv", "../../tests/sheets/files/shipping.xls"] {
         let run = verete_in(&folder, &format!("run model.drl {table} --facts parcels.csv --format csv --deny warning"));
         assert_eq!((run.status, run.stdout.as_str()), (0, expected), "{table}: {}", run.stderr);
     }

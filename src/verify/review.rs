@@ -46,7 +46,7 @@ impl<'a> Review<'a> {
                 Some("what some other rule does is not known, and it may bear on this".into())
             }
             Kind::Cycle if let Some(code) = needs().find(|need| is_code(need)) => {
-                Some(format!("the rules may trigger each other, unless `{}` prevents it", code.name))
+                Some(format!("the rules may trigger each other, unless {} prevents it", short_name(code)))
             }
             Kind::Cycle => {
                 obstacle().map(|found| format!("the rules may trigger each other, but {}", found.error.message))

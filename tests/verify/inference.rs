@@ -61,12 +61,19 @@ fn what_turns_on_the_class_is_undecided() {
         r#"Order( tier > "GOLD", tier < "BRONZE" )"#,
         "Order( lines.size() > 0, lines.empty )",
         "Order( isLate(3), !isLate(4) )",
+        r#"Person( name : name == "Ada" ) Pet( name == "Rex" )"#,
         "Order( this instanceof Gift )",
         "$p : Person() Customer( this == $p )",
         "$a : Order() Order( this == $a, total > $a.total )",
     ] {
         assert_eq!(of_conditions(&[conditions]), ["undecided unsatisfiable a"], "{conditions}");
     }
+}
+
+#[test]
+fn a_variable_needs_no_dollar() {
+    assert!(of_conditions(&["first : Order() Order( first != this, total == first.total )"]).is_empty());
+    assert!(of_conditions(&[r#"Pet( name : name == "Tom" ) Pet( name == "Rex" )"#]).is_empty());
 }
 
 #[test]

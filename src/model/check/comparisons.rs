@@ -199,6 +199,9 @@ impl<'s> Checker<'s> {
 
     pub(super) fn instance_of(&mut self, value: Expr, ty: Type, span: Span) -> Expr {
         if !self.could_be(&value.ty.boxed(), &ty) {
+            if self.is_inferred(&value.ty) || self.is_inferred(&ty) {
+                return self.inferred_instance_test(value, &ty, span);
+            }
             let message = format!("`{}` is never `{}`", self.show(&value.ty), self.show(&ty));
             return self.error("type-mismatch", span, message, "test for one of its subtypes");
         }

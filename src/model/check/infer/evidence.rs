@@ -147,6 +147,10 @@ impl Evidence {
         })
     }
 
+    pub(super) fn has_member(&self, owner: Node, name: &str) -> bool {
+        self.entry(owner).members.contains_key(name)
+    }
+
     pub(super) fn observe(&mut self, node: Node, observation: Observation) {
         self.pending.push((node, observation));
     }

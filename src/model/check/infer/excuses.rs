@@ -16,9 +16,13 @@ impl<'s> Checker<'s> {
         if !self.in_condition() {
             return self.expr(expr, expected);
         }
-        self.infer_subject(expr);
+        let ambiguous = self.infer_subject(expr);
         let (mark, subject) = (self.diagnostics.len(), self.body.subject.as_ref().map(|subject| subject.value.clone()));
         let value = self.expr(expr, expected);
+        if let Some(name) = ambiguous {
+            let message = format!("`{name}` may be the variable, or a property of that name");
+            self.error("ambiguous", expr.span, message, format!("rename the variable to `${name}`"));
+        }
         let is_broken = |constraint: &Constraint| {
             !matches!(constraint, Constraint::Field(_)) && constraint.test().is_some_and(|test| test.ty == Type::Error)
         };

@@ -277,6 +277,9 @@ impl Ledger {
         let rules = std::mem::take(&mut self.rules).into_iter().zip(&mut program.rules);
         let rules = rules.map(|(account, rule)| self.settle_rule(account, rule)).collect();
         let mut declarations = self.declarations;
+        // A rule whose name is taken has been warned of, and is analysed all the same.
+        let names: HashSet<_> = program.rules.iter().map(|rule| rule.name_span).collect();
+        declarations.obstacles.retain(|obstacle| !names.contains(&obstacle.error.span));
         declarations.obstacles.extend(self.callables.into_values().flat_map(|account| account.unknown.obstacles));
         declarations.obstacles.sort_by_key(|obstacle| obstacle.error.span);
         (Unknowns { rules, declarations }, diagnostics)
@@ -317,9 +320,9 @@ impl Ledger {
 
 /// What an error that has been got round is reported as, beyond its place among the obstacles.
 fn verdict(error: &Diagnostic, is_excused: bool, open_sources: &HashSet<SourceId>) -> Option<Diagnostic> {
-    let is_open = std::iter::once(error.span)
-        .chain(error.related.iter().map(|label| label.span))
-        .any(|span| open_sources.contains(&span.source()));
+    // Two files that clash may well be loaded apart by the application, if there is one.
+    let spans_files = error.related.iter().any(|label| label.span.source() != error.span.source());
+    let is_open = open_sources.contains(&error.span.source()) || (spans_files && !open_sources.is_empty());
     match error.code {
         "unsupported" | "unreadable" => None,
         NEVER_MATCHES => Some(Diagnostic { severity: Severity::Warning, ..error.clone() }),

@@ -81,6 +81,11 @@ impl Checker<'_> {
         Some(if positive == comparison { test } else { not(test) })
     }
 
+    /// `instanceof`, where it is not known which classes extend which.
+    pub(in crate::model::check) fn inferred_instance_test(&mut self, value: Expr, ty: &Type, span: Span) -> Expr {
+        self.stand_in(&format!("instanceof {ty:?}"), vec![value], Type::BOOLEAN, true, span)
+    }
+
     /// `contains`, `matches` and the like, on a value that is no string or collection yet.
     pub(in crate::model::check) fn inferred_word_test(
         &mut self,

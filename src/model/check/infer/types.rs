@@ -218,24 +218,33 @@ impl<'s> Checker<'s> {
         self.package().member_imports.iter().any(|(_, member)| member.as_deref() == Some(name))
     }
 
-    /// A name that is bound, or stands first in a comparison, is a property even if it could be something else.
-    pub(super) fn infer_subject(&mut self, expr: &ast::Expr<'s>) {
-        let subject = match &expr.kind {
+    /// A name that is bound, or stands first in a comparison, is a property even if it has a capital. If an earlier
+    /// pattern has bound a value to that name, only the class can tell which is meant, and the name is given back.
+    pub(super) fn infer_subject(&mut self, expr: &ast::Expr<'s>) -> Option<&'s str> {
+        let (subject, is_bound) = match &expr.kind {
             ast::ExprKind::Chain(first, links) if matches!(links[0].operator, Infix::Compare(_) | Infix::Restrict) => {
-                first
+                (first, false)
             }
-            ast::ExprKind::Bound(_, value) => value,
-            _ => return,
+            ast::ExprKind::Bound(_, value) => (value, true),
+            _ => return None,
         };
-        let (ast::ExprKind::Name(name), Some(this)) = (&subject.kind, self.body.this.clone()) else { return };
+        let (&ast::ExprKind::Name(name), Some(this)) = (&subject.kind, self.body.this.clone()) else { return None };
+        let (owner, variable) = (self.open_node(&this.ty)?, self.body.scope.get(name));
         let is_own_binding = |variable| matches!(this.kind, ExprKind::Var(this) if variable >= this);
-        let is_other = *name == "this"
+        let is_other = name == "this"
+            || name.starts_with('$')
             || self.globals.contains_key(name)
             || self.is_imported_member(name)
-            || self.body.scope.get(name).is_some_and(is_own_binding);
-        if !is_other {
-            self.infer_property(&this.ty, name, subject.span);
+            || variable.is_some_and(is_own_binding);
+        if is_other {
+            return None;
         }
+        if let Some(variable) = variable.filter(|_| !is_bound && !self.evidence().has_member(owner, name)) {
+            let is_fact = matches!(self.body.variables[variable.index()].ty, Type::Record(_));
+            return (!is_fact || self.unsettled(&self.body.variables[variable.index()].ty).is_some()).then_some(name);
+        }
+        self.infer_property(&this.ty, name, subject.span);
+        None
     }
 
     /// Gives an open type the properties that a pattern's `@watch` names.

@@ -75,6 +75,7 @@ struct Document<'a> {
     portability: Vec<Entry<'a>>,
     declarations: Entry<'a>,
     bind: Vec<Total<'a>>,
+    notices: &'a [String],
 }
 
 impl<'a> Entry<'a> {
@@ -146,6 +147,7 @@ impl<'a> Document<'a> {
             portability: entries,
             declarations,
             bind: totals.into_values().collect(),
+            notices: report.notices(),
         }
     }
 }
@@ -169,6 +171,7 @@ pub fn portability_text(report: &Report) -> String {
         let inferred = inferred.map(|ty| format!(" : {ty}")).unwrap_or_default();
         let _ = writeln!(out, "  {kind:12}{} ({})", harmless(&format!("{name}{inferred}")), counted(*rules, "rule"));
     }
+    document.notices.iter().for_each(|notice| _ = writeln!(out, "notice: {}", harmless(notice)));
     let Document { rules, runs, needs_binding, unread, unsupported, .. } = document;
     let rules = counted(rules, "rule");
     out + &format!(

@@ -131,6 +131,11 @@ impl Report {
         &self.queries
     }
 
+    /// Adds to the [notices](Self::notices), such as that some files were passed over.
+    pub fn add_notice(&mut self, notice: impl Into<String>) {
+        self.notices.push(notice.into());
+    }
+
     /// Sets aside the findings that fail the test, such as those of a baseline.
     pub fn retain(&mut self, keep: impl FnMut(&Finding) -> bool) {
         let before = self.findings.len();
@@ -279,7 +284,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub(crate) fn notice(&mut self, notice: impl Into<String>) {
-        self.report.notices.push(notice.into());
+        self.report.add_notice(notice);
     }
 
     pub(crate) fn warn(&mut self, warning: Diagnostic) {

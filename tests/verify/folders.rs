@@ -58,11 +58,20 @@ fn a_folder_may_hold_decision_tables() {
 }
 
 #[test]
+fn rules_in_another_format_are_not_passed_over_in_silence() {
+    let folder = Folder::with(&discount("shop", 1));
+    folder.write("more.dslr", "");
+    for flags in ["", " --format json", " --portability"] {
+        assert!(folder.run(&format!("check .{flags}")).1.contains("lacks the format: ./more.dslr"), "{flags}");
+    }
+}
+
+#[test]
 fn a_folder_without_rules_and_a_broken_kmodule_are_bad_input() {
     let folder = Folder::with("");
     folder.write("docs/readme.txt", "");
     folder.write("src/META-INF/kmodule.xml", "<kmodule>");
-    for (path, words) in [("docs", "no rule files in docs"), ("src", "kmodule.xml is not XML")] {
+    for (path, words) in [("docs", "decision table in docs"), ("src", "kmodule.xml is not XML")] {
         let (status, _, errors) = folder.run(&format!("check {path}"));
         assert!(status == 2 && errors.contains(words), "{errors}");
     }

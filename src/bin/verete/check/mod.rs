@@ -11,7 +11,7 @@ use verete::report::{self, Baseline, Colour};
 use verete::verify::{Kind, Options, OutsideSolver, Report};
 use verete::{Builder, LoadError, RuleBase, Severity, sbvr};
 
-use self::bases::Base;
+use self::bases::Bases;
 use crate::console::{self, Exit, Failure, Outcome};
 use crate::run::Deny;
 
@@ -166,17 +166,17 @@ impl Check {
             Format::Json => report::portability_json,
             _ => return Err(Failure::bad_input("`--portability` is written as `text` or `json`")),
         };
-        let bases = bases::find(&self.files)?;
-        if bases.iter().flat_map(|base| &base.files).any(|path| console::has_extension(path, &["sbvr"])) {
+        let bases = Bases::find(&self.files)?;
+        if bases.files().any(|path| is_sbvr(path)) {
             return Err(Failure::bad_input("`--portability` describes DRL rules, and cannot be used with SBVR"));
         }
         print(&render(&self.verify_drl(&bases, None)?), Exit::Done)
     }
 
     fn verify(&self, options: &Options) -> Result<Report, Failure> {
-        let bases = bases::find(&self.files)?;
-        let files: Vec<_> = bases.iter().flat_map(|base| base.files.clone()).collect();
-        match files.iter().filter(|path| console::has_extension(path, &["sbvr"])).count() {
+        let bases = Bases::find(&self.files)?;
+        let files: Vec<_> = bases.files().cloned().collect();
+        match files.iter().filter(|path| is_sbvr(path)).count() {
             0 => self.verify_drl(&bases, Some(options)),
             count if count < files.len() => {
                 Err(Failure::bad_input("DRL and SBVR files are checked apart: give files of one kind"))
@@ -194,16 +194,15 @@ impl Check {
     }
 
     /// One report on all the bases. Without options the rules are only read.
-    fn verify_drl(&self, bases: &[Base], options: Option<&Options>) -> Result<Report, Failure> {
+    fn verify_drl(&self, bases: &Bases, options: Option<&Options>) -> Result<Report, Failure> {
         let refused = |error: LoadError| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources());
         let house = (!self.policies.is_empty())
             .then(|| HouseRules::read(console::read_all_rules(&self.policies)?).map_err(refused));
         let house = house.transpose()?;
         let mut whole = None::<Report>;
-        for base in bases {
-            base.notice.iter().for_each(|notice| console::tell(&format!("notice: {notice}\n")));
+        for files in &bases.groups {
             let builder =
-                self.java.configure(RuleBase::builder())?.sources(console::read_all_rules(&base.files)?).unverified();
+                self.java.configure(RuleBase::builder())?.sources(console::read_all_rules(files)?).unverified();
             let analysis = options.cloned().into_iter().fold(builder, Builder::verify).check().map_err(refused)?;
             console::warn(analysis.warnings(), analysis.sources());
             let report = match house.as_ref().zip(options) {
@@ -219,8 +218,14 @@ impl Check {
             // The process is about to end, and freeing a large rule base piece by piece takes a while.
             std::mem::forget(analysis);
         }
-        Ok(whole.unwrap_or_default())
+        let mut whole = whole.unwrap_or_default();
+        bases.notices.iter().for_each(|notice| whole.add_notice(notice));
+        Ok(whole)
     }
+}
+
+fn is_sbvr(path: &Path) -> bool {
+    console::has_extension(path, &["sbvr"])
 }
 
 fn read_baseline(path: &Path) -> Result<Baseline, Failure> {

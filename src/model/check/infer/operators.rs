@@ -47,6 +47,7 @@ impl Checker<'_> {
             (Type::Decimal, _) => Observation::Clues(Clues::DECIMAL),
             (Type::String, _) => Observation::Clues(Clues::TEXT),
             (Type::Date | Type::DateTime | Type::Record(_) | Type::Enum(_), _) => Observation::Known(other.clone()),
+            (Type::Library(class, _), _) if class.is_temporal() => Observation::Known(other.clone()),
             (Type::Library(..), _) if other.extends(Class::Iterable) || other.extends(Class::Map) => {
                 Observation::Clues(Clues::OBJECT)
             }

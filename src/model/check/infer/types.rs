@@ -107,10 +107,10 @@ impl<'s> Checker<'s> {
             self.package = file.package;
             for item in file.items {
                 match item {
-                    Item::Import { name, is_member, is_wildcard } => {
-                        if !self.is_at_hand(&name.plain(), *is_member, *is_wildcard) {
-                            self.mark_open(name.span);
-                        }
+                    Item::Import { name, is_member, is_wildcard }
+                        if !self.is_at_hand(&name.plain(), *is_member, *is_wildcard) =>
+                    {
+                        self.mark_open(name.span);
                     }
                     Item::Unit(name) => self.mark_open(name.span),
                     Item::Declare(declare) if declare.constants.is_none() => self.open_declaration(declare),

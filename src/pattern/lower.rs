@@ -226,7 +226,8 @@ impl<'a, 's> Lowering<'a, 's> {
     }
 
     fn test(&mut self, test: &Expr, sorted: &mut Constraints) -> Result<()> {
-        let resolved = self.resolve(test)?;
+        let mut resolved = self.resolve(test)?;
+        self.shared.program.classes.unfold(&mut resolved);
         sorted.add(&self.shared.domains, resolved);
         Ok(())
     }

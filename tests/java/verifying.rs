@@ -39,6 +39,8 @@ fn it_sees_types_constants_and_one_line_methods() {
             "Person(tier != null, tier != Tier.BASIC, tier != Tier.GOLD)",
             "Person(tier != Tier.BASIC, tier != Tier.GOLD)",
         ),
+        ("Person(adult, age < 18)", "Person(adult, age < 19)"),
+        ("Person(isOlder(10), age == 15)", "Person(isOlder(10), age == 20)"),
     ] {
         assert!(can_never_fire(impossible), "{impossible}");
         assert!(!can_never_fire(possible), "{possible}");

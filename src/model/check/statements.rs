@@ -98,7 +98,7 @@ impl<'s> Checker<'s> {
     }
 
     fn expression_statement(&mut self, expr: &ast::Expr<'s>, out: &mut Vec<Statement>) {
-        if let Some(fact) = self.updated_fact(expr) {
+        if let Some(fact) = self.updated_fact(expr).filter(|_| self.java.current.is_none()) {
             return out.push(self.update(fact, expr.span));
         }
         out.push(Statement::Expr(self.declaring_assignment(expr).unwrap_or_else(|| self.effect(expr))));

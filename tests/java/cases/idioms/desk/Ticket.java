@@ -19,7 +19,7 @@ public class Ticket extends Entity<Long> implements Comparable<Ticket> {
     }
 
     public String getTitle() { return title; }
-    public void setTitle(String title) { record("title"); this.title = title; }
+    public void setTitle(String title) { update("title"); this.title = title; }
     public int getRank() { return rank; }
     public List<String> getLog() { return Collections.unmodifiableList(log); }
 
@@ -30,7 +30,7 @@ public class Ticket extends Entity<Long> implements Comparable<Ticket> {
         this.rank = rank;
     }
 
-    private void record(String what) { log.add(what); }
+    private void update(String what) { log.add(what); }
 
     public long next() {
         Long id = getId();

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Rows;
 use crate::network::{GroupId, Network};
-use crate::runtime::{Engine, Event, FactView, Limits, Outcome, RunError, Spares};
+use crate::runtime::{Engine, Event, FactView, Limits, Outcome, RunError, Spare, Spares};
 use crate::value::{self, Data, FactKey, Fault, FieldId, Record, RecordId, Type, Value, hint};
 
 /// Names a fact of one session. It stays valid until the fact is deleted or the session is reset.
@@ -29,11 +29,12 @@ pub struct Session {
     id: u64,
     pub(super) firings: u64,
     spares: Arc<Spares>,
+    spare: Option<Box<Spare>>,
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.spares.keep(&mut self.engine);
+        self.spares.keep(&mut self.engine, self.spare.take());
     }
 }
 
@@ -48,7 +49,8 @@ fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>)
 
 impl Session {
     pub(super) fn new(network: &Arc<Network>, spares: &Arc<Spares>) -> Self {
-        Self { engine: spares.engine(network), id: new_id(), firings: 0, spares: Arc::clone(spares) }
+        let (engine, spare) = spares.engine(network);
+        Self { engine, id: new_id(), firings: 0, spares: Arc::clone(spares), spare }
     }
 
     /// Inserts a copy of a fact: a value of a type given to [`Builder::fact`](crate::Builder::fact), or a [`Record`],

@@ -41,14 +41,15 @@ impl Operand {
     /// The value, if it only has to be looked up.
     #[inline(always)]
     pub(crate) fn peek<'a>(&'a self, machine: &'a Machine) -> Option<&'a Value> {
+        // By far the commonest, and a jump through a table is dearer than this test.
+        if let Self::Field(slot, field, _) = self {
+            let Value::Record(record) = machine.slot_ref(*slot) else { return None };
+            return Some(machine.heap.field_ref(*record, *field));
+        }
         match self {
-            Self::Field(slot, field, _) => match machine.slot_ref(*slot) {
-                Value::Record(record) => Some(machine.heap.field_ref(*record, *field)),
-                _ => None,
-            },
             Self::Slot(slot) => Some(machine.slot_ref(*slot)),
             Self::Constant(value) => Some(value),
-            Self::Whole(_) | Self::Code(_) => None,
+            _ => None,
         }
     }
 

@@ -21,8 +21,8 @@ pub(crate) struct Outlet {
 pub(crate) struct Intake {
     /// The dispatches that take it for certain.
     dispatches: SmallVec<[u32; 4]>,
-    /// Whether any pattern may take it.
-    pub(crate) is_matched: bool,
+    /// Its patterns, if they test nothing.
+    pub(crate) certain: Option<Box<[PatternId]>>,
     pub(crate) has_residues: bool,
     /// Whether it may get into a memory that is not in reserve.
     pub(crate) feeds_nodes: bool,
@@ -96,9 +96,14 @@ impl Alpha {
             let certain = schema.ancestry(id).filter_map(|id| by_type.get_index_of(&Type::Record(id)));
             let dispatches: SmallVec<_> = certain.map(|place| place as u32).collect();
             let possible: Vec<_> = dispatches.iter().chain(&others).map(|&place| summaries[place as usize]).collect();
+            let patterns = || dispatches.iter().flat_map(|&place| &by_type[place as usize]).copied();
+            let tests_nothing = |id: PatternId| {
+                form[id].residue.is_empty() && matches!(form[id].region.blocks(), [block] if block.sets().is_empty())
+            };
+            let is_certain = tuning.alpha_trees && others.is_empty() && patterns().all(tests_nothing);
             Intake {
+                certain: is_certain.then(|| patterns().collect()),
                 dispatches,
-                is_matched: !possible.is_empty(),
                 has_residues: possible.iter().any(|summary| summary.0),
                 feeds_nodes: possible.iter().any(|summary| summary.1),
             }

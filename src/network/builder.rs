@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
+use super::conduct::{Circumstances, Conduct};
 use super::direct::{self, DirectPlan, Warehouse};
 use super::nodes::{Layout, TooLarge, Workshop};
 use super::plan::{Segment, memories_of};
@@ -28,6 +29,7 @@ impl Network {
         let queries = form.queries().zip(&program.queries).map(|(id, query)| builder.query(id, query));
         let queries: Vec<_> = queries.collect::<Result<_, _>>()?;
         builder.put_in_reserve(&queries);
+        builder.judge_conduct(&rules);
         let turns = builder.deal_turns(&rules);
         let Builder { workshop, warehouse, segments, branches, groups, unconditional, logical_types, .. } = builder;
         let Workshop { mut compiler, memories, outlets, .. } = workshop;
@@ -272,6 +274,7 @@ impl<'a> Builder<'a> {
             required: stem.required.iter().map(|&(memory, _)| memory).collect(),
             eager,
             action,
+            conduct: Conduct::default(),
             salience_variables,
             fact_slots: branch.elements.iter().filter_map(fact_slot).collect(),
         });
@@ -299,6 +302,18 @@ impl<'a> Builder<'a> {
         let others = self.branches.iter().filter(|branch| branch.direct.is_none()).map(|branch| branch.leaf);
         for memory in others.chain(queries.iter().copied()).flat_map(|last| memories_of(&self.segments, last)) {
             memories[memory.0 as usize].reserve = None;
+        }
+    }
+
+    fn judge_conduct(&mut self, rules: &[RulePlan]) {
+        let (schema, form, logical_types) = (&self.program.schema, self.workshop.form, &self.logical_types[..]);
+        for (rule, branches) in rules.iter().zip(&form.rules).filter(|_| self.workshop.tuning.lagging) {
+            for (id, branch) in rule.branches.clone().zip(&branches.branches) {
+                let BranchPlan { direct: Some(plan), action, conduct, .. } = &mut self.branches[id as usize] else {
+                    continue;
+                };
+                *conduct = Circumstances { schema, form, logical_types, rule, branch, plan }.conduct(action);
+            }
         }
     }
 

@@ -7,6 +7,7 @@
 
 mod alpha;
 mod builder;
+mod conduct;
 pub(crate) mod direct;
 mod index;
 mod nodes;
@@ -16,6 +17,7 @@ mod sieve;
 mod tree;
 
 pub(crate) use alpha::{Alpha, Intake};
+pub(crate) use conduct::Conduct;
 pub(crate) use index::{Bounds, Key, Position};
 pub(crate) use plan::{
     Action, BranchId, BranchPlan, Filter, GroupId, Input, MemoryId, MemoryPlan, Network, Node, NodeKind, RulePlan,

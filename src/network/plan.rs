@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::direct::{DirectPlan, StoreId, Stores};
-use super::{Alpha, Bounds, Key};
+use super::{Alpha, Bounds, Conduct, Key};
 use crate::diag::{Sources, Span};
 use crate::eval::{Block, Deed, Executable, Operand, Test};
 use crate::model::{AggregateKind, Period, Program, VarId};
@@ -54,6 +54,8 @@ pub(crate) struct Tuning {
     pub(crate) deeds: bool,
     /// Match directly where that is possible.
     pub(crate) direct: bool,
+    /// Let branches lag behind a run of firings.
+    pub(crate) lagging: bool,
     /// How many candidates a direct plan may try for each change and each match, before the nodes take over.
     pub(crate) patience: u32,
     pub(crate) join_indexes: bool,
@@ -72,6 +74,7 @@ impl Default for Tuning {
             alpha_trees: true,
             deeds: true,
             direct: true,
+            lagging: true,
             patience: 512,
             join_indexes: true,
             order_from: 128,
@@ -254,6 +257,7 @@ pub(crate) struct BranchPlan {
     /// go with their match, and those of any other stay until the agenda reaches it.
     pub(crate) eager: bool,
     pub(crate) action: Action,
+    pub(crate) conduct: Conduct,
     pub(crate) salience_variables: Variables,
     /// The slots that hold the match's facts.
     pub(crate) fact_slots: Box<[VarId]>,

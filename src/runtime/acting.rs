@@ -11,7 +11,12 @@ impl State {
     pub(super) fn act(&mut self, network: &Network, branch: &BranchPlan, rule: &RulePlan) -> Result<(), Fault> {
         self.machine.burn(rule.cost)?;
         match &branch.action {
-            Action::Deeds(deeds) => deeds.iter().try_for_each(|deed| self.do_deed(network, deed)),
+            Action::Deeds(deeds) => {
+                for deed in deeds {
+                    self.do_deed(network, deed)?;
+                }
+                Ok(())
+            }
             Action::Code(variables) => {
                 let result = self.propagation(network).bind(variables);
                 let result = result.and_then(|()| self.machine.in_action(|machine| rule.action.run(machine)));

@@ -1,10 +1,10 @@
 //! Firing matches.
 
-use super::direct::{BranchRef, plan_of};
+use super::direct::plan_of;
 use super::engine::State;
 use super::event::{Event, Firing};
-use super::graph::{Supported, TupleId, Turn};
-use super::propagate::{Admission, Culprit};
+use super::graph::{Supported, TupleId};
+use super::propagate::Culprit;
 use super::selection::{Match, Next};
 use super::{Engine, RunError};
 use crate::network::{BranchId, Network};
@@ -39,8 +39,6 @@ pub(super) enum Refraction {
     #[cfg(feature = "net")]
     Off,
 }
-
-const FIRINGS_BETWEEN_CHECKS: u64 = 16;
 
 type Filter<'a> = &'a mut dyn FnMut(&Firing<'_>) -> bool;
 
@@ -82,12 +80,12 @@ impl Engine {
                 Next::Nothing => break Stop::Exhausted,
             };
             let is_due = *fired >= next_check;
-            next_check = if is_due { *fired + FIRINGS_BETWEEN_CHECKS } else { next_check };
+            next_check = if is_due { (*fired + 1).next_multiple_of(State::FIRINGS_BETWEEN_CHECKS) } else { next_check };
             state.check_limits(*fired - before, is_due).map_err(|fault| state.blame(network, &fault, branch))?;
             let period = network.rules[network[branch].rule].period.as_ref();
             if let (Match::First(first), false, None) = (chosen, is_observed, period) {
                 let allowed = most.min(state.limits.firings) - (*fired - before);
-                state.fire_run(network, branch, first, *fired + allowed.min(FIRINGS_BETWEEN_CHECKS), fired)?;
+                state.fire_run(network, branch, first, fired.saturating_add(allowed), fired)?;
                 continue;
             } else if period.is_some_and(|period| !period.contains(state.machine.surroundings.now()))
                 || filter.as_mut().is_some_and(|accepts| !accepts(&state.firing(network, branch)))
@@ -104,6 +102,8 @@ impl Engine {
 }
 
 impl State {
+    pub(super) const FIRINGS_BETWEEN_CHECKS: u64 = 8;
+
     /// Stops a little short of the fuel and memory limits. A steady runaway then ends here, between two firings, and
     /// not in the middle of matching, after which the session could not go on.
     #[inline(always)]
@@ -118,7 +118,7 @@ impl State {
         if with_margins { self.check_margins() } else { Ok(()) }
     }
 
-    fn check_margins(&mut self) -> Result<(), Fault> {
+    pub(super) fn check_margins(&mut self) -> Result<(), Fault> {
         let limits = self.limits;
         let outside_heap = self.graph.bytes() + self.direct.bytes() + self.facts.bytes();
         self.machine.heap.set_limit(limits.memory.saturating_sub(outside_heap));
@@ -141,49 +141,6 @@ impl State {
     fn blame(&self, network: &Network, fault: &Fault, branch: BranchId) -> RunError {
         let facts: Vec<_> = network[branch].fact_slots.iter().map(|&slot| self.machine.slot(slot)).collect();
         self.error(network, fault, Culprit::Branch(branch), &facts)
-    }
-
-    /// Fires the first match of the best branch, and goes on with the next for as long as there is nothing else to see
-    /// to, until the count of firings is `last`. That spares asking the agenda, and all that only observers need.
-    #[inline(never)]
-    fn fire_run(
-        &mut self,
-        network: &Network,
-        branch: BranchId,
-        state: BranchRef,
-        last: u64,
-        fired: &mut u64,
-    ) -> Result<(), RunError> {
-        let (plan, direct) = (&network[branch], plan_of(network, branch));
-        let rule = &network.rules[plan.rule];
-        let deaf = rule.no_loop.then_some(branch);
-        self.graph.agenda.run(Turn::of(plan));
-        self.poisoned = true;
-        let result = loop {
-            *fired += 1;
-            let acted = self.act(network, plan, rule);
-            if rule.logical {
-                self.direct.support(&mut self.graph, state, direct.facts, std::mem::take(&mut self.supported));
-            }
-            self.direct.dismiss_first(state, direct);
-            if let Err(fault) = acted {
-                return Err(self.recover(network, &fault, branch));
-            }
-            let next = self.settle_unguarded(network, deaf).and_then(|()| {
-                let is_interrupted = self.graph.agenda.is_upset || self.halted || self.workspace.mishap.is_some();
-                self.workspace.culprit = Culprit::Branch(branch);
-                Ok(*fired < last
-                    && !(is_interrupted || self.machine.budget.is_watched() || self.machine.heap.wants_collection())
-                    && (!self.direct.is_dirty(state)
-                        || self.reach_direct(network, branch, (state, direct), Admission::Open)?)
-                    && self.direct.lost(state).is_empty()
-                    && self.direct.fill_first(&mut self.machine, state, direct)?)
-            });
-            if !matches!(next, Ok(true)) {
-                break next;
-            }
-        };
-        self.guarded(network, |_| result.map(drop))
     }
 
     /// Fires the match that is in the slots, and settles what its action has changed, even if that failed halfway.
@@ -236,7 +193,7 @@ impl State {
 
     /// Settles what a failed action has changed, and returns the error.
     #[cold]
-    fn recover(&mut self, network: &Network, fault: &Fault, branch: BranchId) -> RunError {
+    pub(super) fn recover(&mut self, network: &Network, fault: &Fault, branch: BranchId) -> RunError {
         let error = self.blame(network, fault, branch);
         // The action may have burnt all the fuel.
         self.machine.refuel(self.limits.fuel, self.limits.depth);

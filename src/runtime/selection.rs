@@ -102,6 +102,7 @@ impl State {
     }
 
     /// Brings a branch up to date, in whichever way it is matched.
+    #[inline(never)]
     pub(super) fn reach_if_dirty(
         &mut self,
         network: &Network,

@@ -11,7 +11,7 @@ use crate::value::{FactKey, Fault};
 
 impl State {
     /// `deaf` is the branch under `no-loop` whose action made the changes.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn settle(&mut self, network: &Network, deaf: Option<BranchId>) -> Result<(), RunError> {
         if !self.started {
             self.start(network);
@@ -25,7 +25,7 @@ impl State {
         network.unconditional.iter().for_each(|&branch| self.graph.wake_if_ready(network, branch));
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn settle_unguarded(&mut self, network: &Network, deaf: Option<BranchId>) -> Result<(), Fault> {
         loop {
             self.apply_changes(network, deaf.is_some())?;
@@ -53,6 +53,7 @@ impl State {
     }
 
     /// Deletes the facts that have lost their last support. The network hears of that at the next settling.
+    #[inline(never)]
     pub(super) fn retract_unsupported(&mut self) {
         while let Some(key) = self.graph.unsupported.pop() {
             if self.facts.withdraw_support(key) {
@@ -86,40 +87,36 @@ impl State {
     /// Under `no-loop` it must be `remembered` which versions the changes replace.
     #[inline(always)]
     pub(super) fn apply_changes(&mut self, network: &Network, remembered: bool) -> Result<(), Fault> {
-        for place in 0..self.facts.changes.len() {
-            match self.facts.changes[place] {
+        self.facts.changes.reverse();
+        while let Some(change) = self.facts.changes.pop() {
+            match change {
                 Change::Insert(key) => self.apply_insert(network, key)?,
-                Change::Modify(key, stamp, ref mut fields) => {
-                    let fields = std::mem::take(fields);
-                    self.apply_modify(network, key, stamp, &fields, remembered)?;
-                }
+                Change::Modify(key, stamp, fields) => self.apply_modify(network, key, stamp, &fields, remembered)?,
                 Change::Delete(_, first, version) => {
                     self.direct.delete(network, &mut self.graph, version);
                     first.into_iter().for_each(|first| self.graph.leave_all(first));
                 }
             }
         }
-        self.facts.changes.clear();
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn apply_insert(&mut self, network: &Network, key: FactKey) -> Result<(), Fault> {
         let Self { facts, graph, direct, machine, workspace, .. } = self;
         let Some(fact) = facts.table.get_mut(key) else { return Ok(()) };
         let ty = machine.heap.type_of(fact.record);
         let intake = network.alpha.intake(ty);
-        if !intake.is_matched {
-            return Ok(());
-        }
         graph.clock = fact.born;
-        Propagation { network, graph, machine, workspace }.classify(fact.record, intake, None)?;
+        if intake.certain.is_none() {
+            Propagation { network, graph, machine, workspace }.classify(fact.record, intake, None)?;
+        }
         if !direct.is_retired {
             let shaped = (fact.record, &network.stores.shapes[ty.index()]);
-            fact.newest_version = direct.enter(network, graph, &machine.heap, shaped, &workspace.patterns, !0);
+            fact.newest_version = direct.enter(network, graph, &machine.heap, shaped, workspace.patterns(intake), !0);
         }
         if intake.feeds_nodes || direct.has_handed_over {
-            fact.first_entry = Propagation { network, graph, machine, workspace }.insert(fact.record);
+            fact.first_entry = Propagation { network, graph, machine, workspace }.insert(fact.record, intake);
         }
         Ok(())
     }
@@ -138,17 +135,19 @@ impl State {
         let ty = machine.heap.type_of(fact.record);
         let intake = network.alpha.intake(ty);
         graph.clock = stamp;
-        Propagation { network, graph, machine, workspace }.classify(fact.record, intake, Some(fields))?;
+        if intake.certain.is_none() {
+            Propagation { network, graph, machine, workspace }.classify(fact.record, intake, Some(fields))?;
+        }
         if !direct.is_retired {
             let shape = &network.stores.shapes[ty.index()];
             let hearing = shape.hearing(fields);
             let successor =
-                direct.enter(network, graph, &machine.heap, (fact.record, shape), &workspace.patterns, hearing);
+                direct.enter(network, graph, &machine.heap, (fact.record, shape), workspace.patterns(intake), hearing);
             fact.newest_version = direct.replace(network, graph, [fact.newest_version, successor], hearing, remembered);
         }
         if intake.feeds_nodes || direct.has_handed_over {
             let mut propagation = Propagation { network, graph, machine, workspace };
-            fact.first_entry = propagation.modify(fact.record, fact.first_entry, fields);
+            fact.first_entry = propagation.modify(fact.record, intake, fact.first_entry, fields);
         }
         Ok(())
     }

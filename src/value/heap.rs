@@ -64,6 +64,16 @@ enum Cell {
 
 const _: () = assert!(size_of::<Cell>() == size_of::<Value>());
 
+/// Room for records, which holds none.
+#[derive(Default)]
+pub(crate) struct RecordBuffer(Vec<Cell>);
+
+impl RecordBuffer {
+    pub(crate) fn bytes(&self) -> usize {
+        self.0.capacity() * size_of::<Cell>()
+    }
+}
+
 /// What the collector has reached, by place.
 struct Marks {
     strings: Vec<bool>,
@@ -323,6 +333,12 @@ impl Heap {
             }
         }
         live
+    }
+
+    /// Empties the heap, and exchanges the buffer of its records for another.
+    pub(crate) fn swap_buffer(&mut self, buffer: &mut RecordBuffer) {
+        self.clear();
+        std::mem::swap(&mut self.cells, &mut buffer.0);
     }
 
     /// Frees everything, and keeps the buffers.

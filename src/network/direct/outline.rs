@@ -9,11 +9,12 @@ use super::{Classes, DirectPlan, Fold, Function, MOST_RESULTS, Place, RESULT_WOR
 use crate::eval::Compiler;
 use crate::model::{AggregateKind, ExprKind, VarId};
 use crate::pattern::{Branch, Contributor, Element, Form, Matcher, PatternId};
-use crate::value::{Comparison, Primitive, Type};
+use crate::value::{Comparison, Primitive, Type, TypeId};
 
 /// A pattern, before its route is known.
 struct Site<'a> {
     matcher: &'a Matcher,
+    ty: TypeId,
     class: Classes,
     /// What it asks of its fact, and of those before it.
     checks: Vec<Check>,
@@ -107,6 +108,7 @@ fn place(warehouse: &mut Warehouse<'_>, shelves: &[Shelf], top: &Scope, sites: &
     }
     scope.facts.retain(|&(slot, _)| slot != seed);
     Place {
+        ty: site.ty,
         store: shelves[number].0,
         class: site.class,
         seed,
@@ -160,7 +162,7 @@ impl<'a> Outliner<'a, '_> {
         scope.checks.extend_from_slice(&checks);
         let class = self.translator.warehouse.class(ty, matcher)?;
         let (enclosing, is_inner) = (self.enclosing.clone(), standing.is_some());
-        let site = Site { matcher, class, checks, enclosing, standing: standing.unwrap_or(Standing::Affirmed) };
+        let site = Site { matcher, ty, class, checks, enclosing, standing: standing.unwrap_or(Standing::Affirmed) };
         self.sites[usize::from(is_inner)].push(site);
         self.enclosing.extend(is_inner.then_some(slot));
         Some(())

@@ -3,6 +3,7 @@
 use super::term::{Check, Slots, Term};
 use super::{Classes, StoreId};
 use crate::model::VarId;
+use crate::value::TypeId;
 
 /// How to find the matches of one branch that a changed fact brings about.
 pub(crate) struct DirectPlan {
@@ -30,6 +31,7 @@ pub(crate) struct DirectPlan {
 
 /// One pattern, with the route from a fact of it to the matches.
 pub(crate) struct Place {
+    pub(crate) ty: TypeId,
     pub(crate) store: StoreId,
     pub(crate) class: Classes,
     /// The slot that the route expects the fact in.

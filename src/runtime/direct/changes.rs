@@ -28,7 +28,7 @@ impl Direct {
         patterns: &[PatternId],
         hearing: Classes,
     ) -> VersionId {
-        let (id, mut alive) = (self.versions.vacancy(), 0);
+        let (id, floor, mut alive) = (self.versions.vacancy(), self.versions.floor, 0);
         for &pattern in patterns {
             let mut target = &network.stores.targets[pattern.index()];
             loop {
@@ -36,7 +36,7 @@ impl Direct {
                     alive |= target.class;
                     let place = self.store_places[target.store.0 as usize];
                     match self.stores.get_mut(place as usize) {
-                        Some(store) if !store.is_heard => store.shelf.log.push(id),
+                        Some(store) if !store.is_heard => store.shelf.push(id, floor),
                         _ => self.enter_and_alert(network, &mut graph.agenda, target.store, id),
                     }
                 }
@@ -60,13 +60,13 @@ impl Direct {
             place = self.add_watchers(network, plan);
         }
         let store = &mut self.stores[place];
-        store.shelf.log.push(id);
+        store.shelf.push(id, self.versions.floor);
         store.is_heard = false;
         while let Some(reader) = store.listeners.pop() {
             let branch = &mut self.branches[reader.branch as usize];
             branch.listening &= !reader.bit;
             if !std::mem::replace(&mut branch.dirty, true) {
-                if branch.seen == NONE {
+                if branch.seen <= self.versions.floor {
                     self.stirred.push(BranchRef(reader.branch))
                 } else {
                     agenda.enqueue(branch.turn)
@@ -88,7 +88,7 @@ impl Direct {
     pub(in crate::runtime) fn delete(&mut self, network: &Network, graph: &mut Graph, mut id: VersionId) {
         while id != NONE {
             self.end(network, graph, id, self.versions.classes(id), NONE);
-            self.tidiness -= Self::DEATH;
+            self.count_death();
             id = self.versions.earlier(id);
         }
     }
@@ -119,7 +119,7 @@ impl Direct {
                 }
                 last = former;
             } else {
-                self.tidiness -= Self::DEATH;
+                self.count_death();
             }
             former = earlier;
         }
@@ -131,6 +131,12 @@ impl Direct {
 
     pub(in crate::runtime) fn forget_replacements(&mut self) {
         self.replaced.clear();
+    }
+
+    #[inline(always)]
+    fn count_death(&mut self) {
+        self.tidiness -= Self::DEATH;
+        self.versions.count_death();
     }
 
     #[inline(always)]

@@ -32,15 +32,15 @@ impl Direct {
         for branch in self.branches.iter().filter(|branch| branch.has_departures) {
             branch.departed.iter().flat_map(|shelf| &shelf.log).for_each(|&id| self.versions.pin(id));
         }
-        let renumbering = self.versions.renumbering(std::mem::take(&mut self.pending));
+        let renumbering = self.versions.renumbering(std::mem::take(&mut self.scratch.pending));
         let facts = newest.map(|id| *id = renumbering.of(*id)).count();
         self.mentions = 0;
         self.renumber_stores(network, &renumbering);
         self.renumber_branches(network, &renumbering);
         let living = self.versions.compact(&renumbering) + self.supports.len();
         self.tie_again();
-        self.pending = renumbering.0;
-        self.pending.clear();
+        self.scratch.pending = renumbering.0;
+        self.scratch.pending.clear();
         self.tidiness = Self::BIRTH * living as isize + (facts / 8 + self.stores.len() + self.branches.len()) as isize;
     }
 

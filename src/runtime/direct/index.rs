@@ -32,7 +32,10 @@ pub(super) enum Bucket {
 #[inline(always)]
 fn key<T>(factor: u64, parts: &[T], word: impl Fn(&T) -> Word) -> (u32, bool) {
     let (rest, last) = match parts {
-        [only] => (0, word(only)),
+        [only] => match word(only) {
+            small if small == Word::from(small as i32) => return (small as u32, true),
+            large => (0, large),
+        },
         [first, last] => (word(first), word(last)),
         [] => (0, 0),
         [rest @ .., last] => {

@@ -60,7 +60,7 @@ impl Direct {
         if branch.waiting.is_void(branch.waiting.head, plan.facts) {
             return Ok(false);
         }
-        let mut search = branch.search(plan, machine, &mut self.versions, &mut self.stores, &mut self.pending);
+        let mut search = branch.search(plan, machine, &mut self.versions, &mut self.stores, &mut self.scratch);
         let holds = search.holds(&plan.screen, &mut self.frame)?;
         search.pay()?;
         branch.debt += search.paid.saturating_sub(plan.patience);

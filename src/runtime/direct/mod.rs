@@ -7,9 +7,11 @@
 //! Finding a partial match again can cost far more than remembering it would have. So a branch keeps an account, and
 //! is handed over to its nodes when it has gone too deep into debt.
 
+mod batch;
 mod changes;
 mod compaction;
 mod index;
+mod lagging;
 mod list;
 mod matches;
 mod reach;
@@ -62,7 +64,8 @@ pub(super) struct Direct {
     replaced: Vec<changes::Replacement>,
     /// The versions of the match that is in the slots.
     frame: Frame,
-    pending: Vec<VersionId>,
+    scratch: search::Scratch,
+    lag: lagging::Lag,
     /// Rises with each version and support that is made, and falls further with each that dies.
     tidiness: isize,
     /// Roughly how many versions the stores hold.
@@ -84,6 +87,8 @@ struct Branch {
     /// The places that are among their stores' listeners, and among their mourners.
     listening: Slots,
     mourning: Slots,
+    /// The places that have had a new fact, although they are listening.
+    missed: Slots,
     /// One that has been handed over stays dirty, so that nothing puts it on the agenda.
     dirty: bool,
     /// Whether its logical facts go at once with their matches.
@@ -161,6 +166,7 @@ impl Direct {
             stores,
             listening: 1 << watched,
             mourning: 0,
+            missed: 0,
             dirty: false,
             is_eager: network[id].eager,
             seen: NONE,

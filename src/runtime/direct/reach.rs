@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::list::Living;
-use super::search::Search;
+use super::search::{Scratch, Search};
 use super::sowing::{Sowing, ceiling, each};
 use super::store::{Reader, Store};
 use super::versions::{Holder, NONE, VersionId, Versions};
@@ -73,7 +73,13 @@ impl Branch {
 
     /// Has the branch told of the next change at each place, and returns those that may have had a new fact.
     #[inline(always)]
-    fn listen(&mut self, id: BranchRef, plan: &DirectPlan, stores: &mut [Store], versions: &mut Versions) -> Slots {
+    pub(super) fn listen(
+        &mut self,
+        id: BranchRef,
+        plan: &DirectPlan,
+        stores: &mut [Store],
+        versions: &mut Versions,
+    ) -> Slots {
         let all = plan.fact_places | plan.inner_places;
         let touched = all & !std::mem::replace(&mut self.listening, all);
         for place in each(touched) {
@@ -88,7 +94,7 @@ impl Branch {
             store.shelf.since(store.tied).for_each(|version| versions.tie(version, holder));
             store.tied = versions.newest();
         }
-        touched
+        touched | std::mem::take(&mut self.missed)
     }
 }
 
@@ -107,7 +113,8 @@ impl Direct {
             let branch = &mut self.branches[id.0 as usize];
             let is_empty = |&&(place, class): &&(u8, _)| {
                 let living = Living { words: self.versions.words(), class };
-                branch.store(&mut self.stores, place.into()).shelf.oldest(living).is_none()
+                let shelf = &mut branch.store(&mut self.stores, place.into()).shelf;
+                shelf.is_below(self.versions.floor) || shelf.oldest(living).is_none()
             };
             match plan_of(network, branch.plan).by_rarity.iter().find(is_empty) {
                 Some(&(place, _)) => {
@@ -129,7 +136,7 @@ impl Direct {
         (id, plan): (BranchRef, &DirectPlan),
         admission: Admission,
     ) -> Result<bool, Fault> {
-        let Self { branches, stores, versions, pending, .. } = self;
+        let Self { branches, stores, versions, scratch, lag, .. } = self;
         let branch = &mut branches[id.0 as usize];
         branch.dirty = false;
         let is_unchanged =
@@ -146,7 +153,8 @@ impl Direct {
         if fresh.is_some() && admission == Admission::Open {
             branch.waiting.clear();
         }
-        let (start, newest, has_departures) = (branch.waiting.versions.len(), versions.newest(), branch.has_departures);
+        let (start, has_departures) = (branch.waiting.versions.len(), branch.has_departures);
+        let newest = lag.marks.last().copied().unwrap_or(versions.newest());
         if touched & plan.inner_places != 0 || has_departures {
             branch.waiting.doubted = start;
         }
@@ -155,8 +163,8 @@ impl Direct {
             return Ok(false);
         }
         let (debt, patience) = (branch.debt, plan.patience);
-        let search = branch.search(plan, machine, versions, stores, pending);
-        let mut sowing = Sowing { search, plan, start, sown: 0, debt, patience };
+        let search = Search { until: newest, ..branch.search(plan, machine, versions, stores, scratch) };
+        let mut sowing = Sowing { search, plan, marks: &lag.marks, start, sown: 0, debt, patience };
         let mut is_in_debt = false;
         if let Some(place) = fresh {
             sowing.everything(place)?;
@@ -232,7 +240,7 @@ impl Branch {
         machine: &'a mut Machine,
         versions: &'a mut Versions,
         all_stores: &'a mut [Store],
-        pending: &'a mut Vec<VersionId>,
+        Scratch { pending, frames }: &'a mut Scratch,
     ) -> Search<'a> {
         Search {
             machine,
@@ -244,7 +252,9 @@ impl Branch {
             seen: self.seen,
             old: 0,
             found: &mut self.waiting.versions,
+            until: VersionId::MAX,
             pending,
+            frames,
             paid: 0,
             visits: 0,
         }

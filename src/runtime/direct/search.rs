@@ -8,6 +8,13 @@ use crate::eval::Machine;
 use crate::network::direct::{Accumulation, Check, Frame, Lookup, MOST_RESULTS, MOST_SLOTS, Slots, Step, Word};
 use crate::value::Fault;
 
+/// What searches use, kept to spare allocations.
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub(super) pending: Vec<VersionId>,
+    pub(super) frames: Vec<Frame>,
+}
+
 pub(super) struct Search<'a> {
     pub(super) machine: &'a mut Machine,
     pub(super) words: &'a mut [Word],
@@ -18,11 +25,14 @@ pub(super) struct Search<'a> {
     pub(super) departed: &'a mut [Shelf],
     pub(super) facts: usize,
     pub(super) seen: VersionId,
+    /// Newer versions than this are taken not to be there yet.
+    pub(super) until: VersionId,
     /// The places whose new versions are dealt with apart, so that no match is found twice.
     pub(super) old: Slots,
     pub(super) found: &'a mut Vec<VersionId>,
     /// The versions that are yet to be followed: seeds, and above them those that fit each join on the way.
     pub(super) pending: &'a mut Vec<VersionId>,
+    pub(super) frames: &'a mut Vec<Frame>,
     /// The visits that have been charged for, and those since.
     pub(super) paid: usize,
     pub(super) visits: usize,
@@ -30,6 +40,19 @@ pub(super) struct Search<'a> {
 
 /// The ids above the first, up to the second.
 type Ages = (VersionId, VersionId);
+
+#[inline(always)]
+pub(super) fn note(found: &mut Vec<VersionId>, facts: usize, frame: &Frame) {
+    // Copying a fixed number and dropping the rest is much quicker than copying just enough.
+    const FEW: usize = 4;
+    let end = found.len() + facts;
+    if facts <= FEW {
+        found.extend_from_slice(&frame[..FEW])
+    } else {
+        found.extend_from_slice(frame)
+    }
+    found.truncate(end);
+}
 
 impl Search<'_> {
     #[inline(always)]
@@ -42,7 +65,7 @@ impl Search<'_> {
         let mut steps = steps.iter();
         while let Some(step) = steps.next() {
             let Step::Join(lookup) = step else { if self.passes(step, frame)? { continue } else { return Ok(()) } };
-            let newest = if self.old & lookup.bit == 0 { VersionId::MAX } else { self.seen };
+            let newest = self.newest_for(lookup);
             let (shelf, living) = self.shelf(lookup.place.into(), lookup.class);
             let candidates = shelf.probe(lookup, living, frame);
             self.visits += 1;
@@ -58,16 +81,14 @@ impl Search<'_> {
     }
 
     #[inline(always)]
-    fn note(&mut self, frame: &Frame) {
-        // Copying a fixed number and dropping the rest is much quicker than copying just enough.
-        const FEW: usize = 4;
-        let end = self.found.len() + self.facts;
-        if self.facts <= FEW {
-            self.found.extend_from_slice(&frame[..FEW])
-        } else {
-            self.found.extend_from_slice(frame)
-        }
-        self.found.truncate(end);
+    pub(super) fn note(&mut self, frame: &Frame) {
+        note(self.found, self.facts, frame);
+    }
+
+    /// The newest version that a join may take.
+    #[inline(always)]
+    pub(super) fn newest_for(&self, lookup: &Lookup) -> VersionId {
+        if self.old & lookup.bit == 0 { self.until } else { self.seen }
     }
 
     #[inline(always)]
@@ -88,9 +109,7 @@ impl Search<'_> {
     ) -> Result<(), Fault> {
         let others = self.pending.len();
         self.gather(lookup, candidates, false, (NONE, newest), frame);
-        while self.next_pending(others, lookup.slot, frame) {
-            if rest.is_empty() { self.note(frame) } else { self.find(rest, frame)? }
-        }
+        self.find_from_pending(others, lookup.slot, rest, frame)?;
         self.pay_now_and_then()
     }
 
@@ -102,7 +121,14 @@ impl Search<'_> {
 
     /// Adds the candidates that fit to the pending versions.
     #[inline(always)]
-    fn gather(&mut self, lookup: &Lookup, candidates: Candidates, is_departed: bool, ages: Ages, frame: &mut Frame) {
+    pub(super) fn gather(
+        &mut self,
+        lookup: &Lookup,
+        candidates: Candidates,
+        is_departed: bool,
+        ages: Ages,
+        frame: &mut Frame,
+    ) {
         let (place, pending) = (usize::from(lookup.place), &mut *self.pending);
         let (shelf, class) = match is_departed {
             true => (&mut self.departed[place - self.facts], EVER),
@@ -151,15 +177,16 @@ impl Search<'_> {
         self.visits += 1;
         match candidates.bucket {
             Bucket::Empty => false,
-            Bucket::One(id) => self.fits(lookup, candidates, id, frame),
+            Bucket::One(id) => id <= self.until && self.fits(lookup, candidates, id, frame),
             Bucket::List(_) => self.any_fits(lookup, candidates, frame),
         }
     }
 
     #[inline(never)]
-    fn any_fits(&mut self, lookup: &Lookup, candidates: Candidates, frame: &mut Frame) -> bool {
+    pub(super) fn any_fits(&mut self, lookup: &Lookup, candidates: Candidates, frame: &mut Frame) -> bool {
+        let until = self.until;
         let (shelf, living) = self.shelf(lookup.place.into(), lookup.class);
-        let searched = shelf.search(lookup, candidates, living, frame, |_| true);
+        let searched = shelf.search(lookup, candidates, living, frame, |id| id <= until);
         self.visits += searched.visits;
         searched.stopped
     }
@@ -178,7 +205,7 @@ impl Search<'_> {
         for (step, taken) in steps.iter().zip(1..) {
             if let Step::Join(lookup) = step {
                 let others = self.pending.len();
-                self.gather_all(lookup, false, (NONE, VersionId::MAX), frame);
+                self.gather_all(lookup, false, (NONE, self.until), frame);
                 return self.any_pending(others, lookup.slot, frame, |this, frame| this.holds(&steps[taken..], frame));
             } else if !self.passes(step, frame)? {
                 return Ok(false);

@@ -12,6 +12,8 @@ use crate::value::Fault;
 pub(super) struct Sowing<'a> {
     pub(super) search: Search<'a>,
     pub(super) plan: &'a DirectPlan,
+    /// The newest version at each moment at which the branch would have been reached, if this stands for several.
+    pub(super) marks: &'a [VersionId],
     /// Where the new matches start.
     pub(super) start: usize,
     pub(super) sown: usize,
@@ -51,10 +53,10 @@ impl Sowing<'_> {
     /// Adds the living versions of a place that are newer than `seen` to the seeds.
     #[inline(always)]
     fn take_arrivals(&mut self, number: usize, place: &Place, seen: VersionId) {
-        let Search { all_stores, stores, words, pending, .. } = &mut self.search;
+        let Search { all_stores, stores, words, pending, until, .. } = &mut self.search;
         let living = Living { words, class: place.class };
         for id in all_stores[stores[number % MOST_SLOTS] as usize].shelf.since(seen) {
-            if living.has(id) {
+            if id <= *until && living.has(id) {
                 pending.push(id);
             }
         }
@@ -64,9 +66,11 @@ impl Sowing<'_> {
     #[inline(always)]
     fn sow(&mut self, place: &Place, may_give_up: bool) -> Result<bool, Fault> {
         let mut frame = [NONE; MOST_SLOTS];
-        while self.search.next_pending(0, place.seed, &mut frame) {
-            self.search.find(&place.route, &mut frame)?;
-            self.sown += 1;
+        while !self.search.pending.is_empty() {
+            // The first few are tried apart, so that a route that is very dear is soon given up.
+            let others = self.search.pending.len().saturating_sub(8 + self.sown.min(56));
+            self.sown += self.search.pending.len() - others;
+            self.search.find_from_pending(others, place.seed, &place.route, &mut frame)?;
             if self.search.visits + self.search.paid > self.patience * self.sown && may_give_up && self.is_in_debt() {
                 self.search.pending.clear();
                 return Ok(false);
@@ -76,12 +80,20 @@ impl Sowing<'_> {
         Ok(true)
     }
 
+    #[inline(always)]
+    fn put_in_order(&mut self) {
+        match self.marks {
+            [] | [_] => waiting::sort(self.search.found, self.start, self.plan.facts),
+            marks => waiting::sort_by_marks(&mut self.search.found[self.start..], self.plan.facts, marks),
+        }
+    }
+
     /// Finds every match there is, from all the facts of one place.
     #[inline(always)]
     pub(super) fn everything(&mut self, place: usize) -> Result<(), Fault> {
         self.take_arrivals(place, &self.plan.places[place], NONE);
         self.sow(&self.plan.places[place], false)?;
-        waiting::sort(self.search.found, self.start, self.plan.facts);
+        self.put_in_order();
         Ok(())
     }
 
@@ -104,7 +116,7 @@ impl Sowing<'_> {
         if inner != 0 {
             return self.inner_changes(inner);
         }
-        waiting::sort(self.search.found, self.start, plan.facts);
+        self.put_in_order();
         Ok(true)
     }
 

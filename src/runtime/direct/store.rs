@@ -67,11 +67,45 @@ const LOG: u32 = u32::MAX;
 impl Candidates {
     #[inline(always)]
     pub(super) fn checks(self, lookup: &Lookup) -> &[Check] {
-        &lookup.checks[self.settled..]
+        lookup.checks.get(self.settled..).unwrap_or_default()
+    }
+}
+
+/// Where a lookup gets its candidates from.
+#[derive(Clone, Copy)]
+pub(super) enum Source<'a> {
+    /// They are the same for any frame.
+    Any(Bucket),
+    Index(&'a Index),
+}
+
+impl Source<'_> {
+    #[inline(always)]
+    pub(super) fn candidates(self, lookup: &Lookup, words: &[Word], frame: &Frame) -> Candidates {
+        let (bucket, is_exact) = match self {
+            Self::Any(bucket) => (bucket, false),
+            Self::Index(index) => index.find(&lookup.key, words, frame),
+        };
+        Candidates { bucket, settled: if is_exact { lookup.settled } else { 0 } }
     }
 }
 
 impl Shelf {
+    /// Adds a version. If none up to `floor` lives, and it has no others, it first forgets those.
+    #[inline(always)]
+    pub(super) fn push(&mut self, id: VersionId, floor: VersionId) {
+        if self.is_below(floor) {
+            self.log.clear();
+            self.dead = 0;
+        }
+        self.log.push(id);
+    }
+
+    #[inline(always)]
+    pub(super) fn is_below(&self, floor: VersionId) -> bool {
+        self.log.last().is_none_or(|&last| last <= floor)
+    }
+
     /// The oldest living version.
     #[inline(always)]
     pub(super) fn oldest(&mut self, living: Living<'_>) -> Option<VersionId> {
@@ -104,19 +138,20 @@ impl Shelf {
 
     #[inline(always)]
     pub(super) fn probe(&mut self, lookup: &Lookup, living: Living<'_>, frame: &Frame) -> Candidates {
-        let Some(&last) = self.log.last() else { return Candidates { bucket: Bucket::Empty, settled: 0 } };
-        if self.len() <= lookup.few {
-            return Candidates {
-                bucket: if self.len() == 1 { Bucket::One(last) } else { Bucket::List(LOG) },
-                settled: 0,
-            };
+        self.source(lookup, living).candidates(lookup, living.words, frame)
+    }
+
+    #[inline(always)]
+    pub(super) fn source(&mut self, lookup: &Lookup, living: Living<'_>) -> Source<'_> {
+        match self.log[self.dead..] {
+            [] => Source::Any(Bucket::Empty),
+            [only] => Source::Any(Bucket::One(only)),
+            _ if self.len() <= lookup.few => Source::Any(Bucket::List(LOG)),
+            [.., last] if self.indexes.get(lookup.index).is_some_and(|index| index.indexed >= last) => {
+                Source::Index(&self.indexes[lookup.index])
+            }
+            _ => Source::Index(self.fresh_index(lookup, living)),
         }
-        let index = match self.indexes.get(lookup.index) {
-            Some(index) if index.indexed >= last => index,
-            _ => self.fresh_index(lookup, living),
-        };
-        let (bucket, is_exact) = index.find(&lookup.key, living.words, frame);
-        Candidates { bucket, settled: if is_exact { lookup.settled } else { 0 } }
     }
 
     #[inline(always)]

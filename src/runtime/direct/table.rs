@@ -39,8 +39,9 @@ impl Table {
     /// The place of the key, or else the free one where it belongs.
     #[inline(always)]
     fn place(&self, key: u32) -> (usize, u32) {
-        let product = u128::from(u64::from(key / RUN) ^ self.factor.rotate_left(32)) * u128::from(self.factor);
-        let mut place = ((product >> 64) as u64 ^ (product as u64) >> 32) as usize + (key % RUN) as usize;
+        // The second round breaks up the patterns that one product leaves in keys that rise evenly.
+        let product = u64::from(key / RUN).wrapping_mul(self.factor);
+        let mut place = ((product ^ product >> 32).wrapping_mul(self.factor) >> 32) as usize + (key % RUN) as usize;
         loop {
             place &= self.entries.len() - 1;
             let entry = self.entries[place];

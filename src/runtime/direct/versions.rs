@@ -88,6 +88,9 @@ pub(super) struct Versions {
     words: Vec<Word>,
     ties: Vec<Tie>,
     newest: VersionId,
+    living: usize,
+    /// No version up to this one lives. Where all facts go after each request, that spares looking at any of them.
+    pub(super) floor: VersionId,
     /// Tells whether any has died since some earlier look.
     pub(super) deaths: u64,
 }
@@ -137,7 +140,7 @@ impl Versions {
 
     #[inline(always)]
     pub(super) fn add(&mut self, heap: &Heap, record: RecordId, columns: &[Reading], stamp: Stamp, alive: Classes) {
-        self.newest = self.vacancy();
+        (self.newest, self.living) = (self.vacancy(), self.living + 1);
         let stamp_and_width = (stamp << WIDTH_BITS | columns.len() as u64).cast_signed();
         self.words.extend_from_slice(&[stamp_and_width, 0, pair(record.bits(), alive | EVER)]);
         for reading in columns {
@@ -178,6 +181,15 @@ impl Versions {
     #[inline(always)]
     pub(super) fn set_earlier(&mut self, id: VersionId, earlier: VersionId) {
         self.words[id as usize - EARLIER_AND_TIE] = pair(earlier, self.halves(id, EARLIER_AND_TIE).1);
+    }
+
+    /// Notes that a version has died for the last of its classes.
+    #[inline(always)]
+    pub(super) fn count_death(&mut self) {
+        self.living -= 1;
+        if self.living == 0 {
+            self.floor = self.newest;
+        }
     }
 
     /// Returns its ties, whose holders the caller must tell.
@@ -259,7 +271,7 @@ impl Versions {
         }
         self.words.truncate(end);
         self.ties.clear();
-        self.newest = renumbering.of(self.newest);
+        (self.newest, self.floor) = (renumbering.of(self.newest), renumbering.of(self.floor));
         kept
     }
 }

@@ -62,6 +62,30 @@ fn sort_several(batch: &mut [VersionId], width: usize) {
     }
 }
 
+/// Puts matches in order as if each had been found at the first mark by which all its facts were there.
+#[inline(never)]
+pub(super) fn sort_by_marks(batch: &mut [VersionId], width: usize, marks: &[VersionId]) {
+    let newest = |versions: &[VersionId]| versions.iter().copied().fold(0, VersionId::max);
+    let (mut mark, mut start, mut next) = (0, 0, 0);
+    // Mostly they come in the order of their marks already.
+    while let Some(versions) = batch.get(next..next + width) {
+        let id = newest(versions);
+        if id > marks[mark] {
+            sort(&mut batch[..next], std::mem::replace(&mut start, next), width);
+            mark += marks[mark..].iter().take_while(|&&mark| mark < id).count();
+        } else if mark > 0 && id <= marks[mark - 1] {
+            let first_mark = |versions| marks.partition_point(|&mark| mark < newest(versions));
+            let mut matches: Vec<_> =
+                batch.chunks_exact(width).map(|versions| (first_mark(versions), versions)).collect();
+            matches.sort_unstable();
+            let sorted: Vec<_> = matches.into_iter().flat_map(|(_, versions)| versions).copied().collect();
+            return batch.copy_from_slice(&sorted);
+        }
+        next += width;
+    }
+    sort(batch, start, width);
+}
+
 /// Whether sorted matches have this one among them.
 pub(super) fn contains(sorted: &[VersionId], wanted: &[VersionId]) -> bool {
     let (at, count) = (|place: usize| &sorted[place * wanted.len()..][..wanted.len()], sorted.len() / wanted.len());

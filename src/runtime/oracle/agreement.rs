@@ -29,7 +29,7 @@ pub(super) trait Subject {
     fn modify(&mut self, nth: usize, field: FieldId, value: Value);
     fn delete(&mut self, nth: usize);
     fn focus(&mut self);
-    fn fire(&mut self, most: usize) -> Vec<usize>;
+    fn fire(&mut self, most: usize) -> usize;
     fn query(&mut self, query: usize, arguments: &[Value]) -> Vec<Vec<Value>>;
     fn facts(&self) -> Vec<Value>;
 }
@@ -37,20 +37,16 @@ pub(super) trait Subject {
 pub(super) struct Real {
     pub(super) engine: Engine,
     pub(super) inserted: Vec<value::FactKey>,
-    fired: Arc<Mutex<Vec<usize>>>,
 }
 
 impl Real {
     pub(super) fn new(network: &Arc<Network>) -> Self {
-        let (mut engine, fired) = (Engine::new(network), Arc::<Mutex<Vec<usize>>>::default());
-        let shared = Arc::clone(&fired);
+        let mut engine = Engine::new(network);
         engine.begin().expect("a new session is sound");
-        engine.state.listener = Some(Box::new(move |event| {
-            if let Event::Firing(firing) = event {
-                shared.lock().expect("not poisoned").push(firing.rule_index());
-            }
-        }));
-        Self { engine, inserted: Vec::new(), fired }
+        // A session with a listener fires no runs.
+        engine.state.listener =
+            (!network.tuning.lagging && !network.tuning.deeds).then(|| Box::new(|_: &Event<'_>| {}) as _);
+        Self { engine, inserted: Vec::new() }
     }
 }
 
@@ -78,9 +74,9 @@ impl Subject for Real {
         self.engine.focus(GroupId(1)).expect("generated conditions do not fail");
     }
 
-    fn fire(&mut self, most: usize) -> Vec<usize> {
-        self.engine.begin().and_then(|()| self.engine.fire(most as u64, &mut 0)).expect("generated rules do not fail");
-        std::mem::take(&mut self.fired.lock().expect("not poisoned"))
+    fn fire(&mut self, most: usize) -> usize {
+        let outcome = self.engine.begin().and_then(|()| self.engine.fire(most as u64, &mut 0));
+        outcome.expect("generated rules do not fail").fired as usize
     }
 
     fn query(&mut self, query: usize, arguments: &[Value]) -> Vec<Vec<Value>> {
@@ -124,8 +120,8 @@ impl Subject for Plain<'_> {
         self.naive.set_focus(Some("g".into()));
     }
 
-    fn fire(&mut self, most: usize) -> Vec<usize> {
-        self.naive.fire(most)
+    fn fire(&mut self, most: usize) -> usize {
+        self.naive.fire(most).len()
     }
 
     fn query(&mut self, query: usize, arguments: &[Value]) -> Vec<Vec<Value>> {
@@ -188,6 +184,7 @@ pub(super) fn tunings(mix: u8) -> [Tuning; 5] {
         sleeping: bits & 16 != 0,
         rare_collection: bits & 32 != 0,
         deeds: bits & 16 != 0,
+        lagging: bits & 8 != 0,
         direct: bits & 64 != 0,
         patience: if bits & 128 != 0 { u16::MAX.into() } else { u32::from(bits % 3) },
     };
@@ -215,7 +212,8 @@ fn compare(rules: &[u8], script: &[u8], mix: u8) -> Result<usize, TestCaseError>
         let difference = expected.iter().zip(&seen).find(|(expected, seen)| expected != seen);
         prop_assert!(*expected == seen, "{text}\n{script:?}\n{tuning:?}\nexpected, then seen: {difference:#?}");
     }
-    Ok(expected.map_or(0, |log| log.iter().filter(|line| !line.contains(':')).count()))
+    let fired = |line: &String| line.split_once(": fired ")?.1.split_once(',')?.0.parse::<usize>().ok();
+    Ok(expected.iter().flatten().filter_map(fired).sum())
 }
 
 fn run(cases: u32, seed: u64) {

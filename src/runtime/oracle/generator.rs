@@ -10,6 +10,7 @@ import java.util.List;
 declare A  x : int  y : int  s : String  n : Integer  d : double  m : BigDecimal  l : List  w : Long  end
 declare B  x : int  y : int  s : String  n : Integer  d : double  m : BigDecimal  l : List  w : Long  end
 declare C extends A end
+declare T  source : int  first : int  last : int  end
 declare L  x : int @key  y : int @key  end
 query edge(int a, int b)  B(a, b;)  end
 query above(int a, int b)  B(a, b; x < y) or (B(a, c; x < y) and above(c, b;))  end
@@ -85,7 +86,7 @@ impl<'a> Generator<'a> {
             }
             let (mut condition, mut scope) = opening.clone();
             condition.extend((0..self.below(3)).map(|_| self.element(&mut scope, 2)));
-            let (attributes, action) = (self.attributes(&scope), self.action(&scope));
+            let (attributes, action) = (self.attributes(&scope), self.action(index, &scope));
             text += &format!("rule r{index} {attributes}\nwhen {condition}\nthen {action} end\n");
         }
         text + "rule grouped agenda-group \"g\" when C(x == 0) then end"
@@ -197,14 +198,20 @@ impl<'a> Generator<'a> {
         }
     }
 
-    fn action(&mut self, scope: &Scope) -> String {
+    /// Each firing leaves a trace of its match, in the output or as a fact.
+    fn action(&mut self, rule: usize, scope: &Scope) -> String {
         let numbers: String = scope.numbers.iter().map(|number| format!(" + \" \" + {number}")).collect();
-        let mut action = format!("System.out.println(\"\"{numbers});");
+        let [first, last] = [scope.numbers.first(), scope.numbers.last()].map(|number| number.map_or("0", |name| name));
+        let mut action = match self.below(if self.is_plain { 8 } else { 2 }) {
+            0 => format!("System.out.println(\"r{rule}\"{numbers});"),
+            7 => format!("insertLogical(new L({first} % 3, {last} % 2));"),
+            _ => format!("insert(new T({rule}, {first}, {last}));"),
+        };
         for _ in 0..self.below(3) {
             let (x, y) = (self.number(scope), self.number(scope));
             action += &match self.below(12) {
                 0 | 1 => format!(" insertLogical(new L({x} % 3, {y} % 2));"),
-                2 => {
+                2 | 6 => {
                     format!(
                         " insert(new {}({x} % 4, {y} % 4, \"a\", null, 0.5, null, null, null));",
                         self.pick(&["A", "B"])
@@ -252,7 +259,7 @@ impl<'a> Generator<'a> {
                     let query = self.below(QUERIES.len());
                     Command::Query(query, (0..QUERIES[query]).map(|_| self.below(4) as i32).collect())
                 }
-                _ => Command::Fire(self.pick(&[8, 8, 1, 3])),
+                _ => Command::Fire(self.pick(&[8, 12, 1, 3])),
             });
         }
         commands.push(Command::Fire(8));

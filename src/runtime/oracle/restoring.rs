@@ -84,10 +84,10 @@ impl Subject for Interrupted<'_> {
         self.perhaps_interrupt();
     }
 
-    fn fire(&mut self, most: usize) -> Vec<usize> {
+    fn fire(&mut self, most: usize) -> usize {
         let mut fired = self.real.fire(1);
         self.perhaps_interrupt();
-        fired.extend(self.real.fire(most - 1));
+        fired += self.real.fire(most - 1);
         self.perhaps_interrupt();
         fired
     }

@@ -48,9 +48,9 @@ impl Propagation<'_> {
 
     /// Puts a new fact into the memories of its patterns. Returns its first entry.
     #[inline(never)]
-    pub(in crate::runtime) fn insert(&mut self, record: RecordId) -> Option<EntryId> {
+    pub(in crate::runtime) fn insert(&mut self, record: RecordId, intake: &Intake) -> Option<EntryId> {
         let mut first = None;
-        self.each_memory(|_| true, |graph, memory| first = Some(graph.enter(memory, record, first)));
+        self.each_memory(intake, |_| true, |graph, memory| first = Some(graph.enter(memory, record, first)));
         first
     }
 
@@ -59,13 +59,14 @@ impl Propagation<'_> {
     pub(in crate::runtime) fn modify(
         &mut self,
         record: RecordId,
+        intake: &Intake,
         mut first: Option<EntryId>,
         changed: &FieldMask,
     ) -> Option<EntryId> {
         let (network, now) = (self.network, self.graph.clock);
         let hears = |memory: MemoryId| network[memory].listens.meets(changed);
         let mut passed = smallvec::SmallVec::<[MemoryRef; 8]>::new();
-        self.each_memory(hears, |graph, memory| {
+        self.each_memory(intake, hears, |graph, memory| {
             graph.memories[memory].passed = now;
             passed.push(memory);
         });
@@ -93,9 +94,16 @@ impl Propagation<'_> {
 
     /// Visits the wanted memories of the fact's patterns.
     #[inline(always)]
-    fn each_memory(&mut self, wanted: impl Fn(MemoryId) -> bool, mut visit: impl FnMut(&mut Graph, MemoryRef)) {
+    fn each_memory(
+        &mut self,
+        intake: &Intake,
+        wanted: impl Fn(MemoryId) -> bool,
+        mut visit: impl FnMut(&mut Graph, MemoryRef),
+    ) {
         let (network, graph) = (self.network, &mut *self.graph);
-        for &memory in self.workspace.patterns.iter().flat_map(|&pattern| &network.alpha.outlet(pattern).memories) {
+        for &memory in
+            self.workspace.patterns(intake).iter().flat_map(|&pattern| &network.alpha.outlet(pattern).memories)
+        {
             if wanted(memory) && graph.is_in_use(network, memory) {
                 let memory = graph.memory(network, memory);
                 visit(graph, memory);

@@ -18,7 +18,7 @@ use super::graph::{EntryId, Graph, NodeRef, SegmentRef, Source, TupleId};
 use crate::diag::Span;
 use crate::eval::{Machine, Test};
 use crate::model::VarId;
-use crate::network::{BranchId, Network, Node, NodeKind};
+use crate::network::{BranchId, Intake, Network, Node, NodeKind};
 use crate::pattern::PatternId;
 use crate::value::{Fault, FieldId, Heap, Limit, RecordId, TypeId, Value};
 
@@ -51,12 +51,20 @@ pub(super) struct Workspace {
     /// Steps by the golden ratio, so that sampling by it falls in with no rhythm of the facts.
     questions: u32,
     /// Those that the fact at hand passes.
-    pub(super) patterns: Vec<PatternId>,
+    patterns: Vec<PatternId>,
     tuples: Vec<TupleId>,
     /// The children that a tuple or an entry had, by their other origin. Those left unclaimed no longer hold.
     former: Vec<(usize, Option<TupleId>)>,
     stamps: Vec<u64>,
     batch: Vec<(TupleId, std::ops::Range<usize>)>,
+}
+
+impl Workspace {
+    /// The patterns of the fact at hand, which has been classified unless they are certain.
+    #[inline(always)]
+    pub(super) fn patterns<'a>(&'a self, intake: &'a Intake) -> &'a [PatternId] {
+        intake.certain.as_deref().unwrap_or(&self.patterns)
+    }
 }
 
 pub(super) struct Propagation<'a> {

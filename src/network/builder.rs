@@ -4,19 +4,20 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 
 use super::conduct::{Circumstances, Conduct};
-use super::direct::{self, DirectPlan, Warehouse};
+use super::direct::{self, DirectPlan, GateId, Warehouse};
 use super::nodes::{Layout, TooLarge, Workshop};
 use super::plan::{Segment, memories_of};
+use super::prefixes::{Fork, Prefixes};
 use super::{
     Action, Alpha, BranchId, BranchPlan, GroupId, MemoryId, Network, NodeKind, RulePlan, SegmentId, Tuning, Variables,
 };
 use crate::diag::{Diagnostic, Sources, Span};
 use crate::eval::{Block, Compiler, Operand};
 use crate::model::{Effect, Expr, ExprKind, Program, Query, Rule, Salience, VarId};
-use crate::pattern::{self, Branch, Element, FieldMask, Form, Join, PatternId, QueryFormId};
+use crate::pattern::{self, Branch, Element, Form, PatternId, QueryFormId};
 use crate::sets::{self, ValueSet};
 use crate::value::{Type, TypeId};
 
@@ -57,59 +58,6 @@ impl Network {
     }
 }
 
-/// What two elements must agree on to share a node.
-///
-/// Sharing stops at the first quantifier, `accumulate` or call. Their results depend on when they are asked, so a
-/// shared one would let one rule change how often another fires.
-#[derive(PartialEq, Eq, Hash)]
-enum Step<'a> {
-    Match(Option<(&'a Expr, bool)>, PatternId, &'a [Join], &'a [Expr], &'a FieldMask),
-    Test(&'a Expr),
-}
-
-impl<'a> Step<'a> {
-    fn of(element: &'a Element) -> Option<Self> {
-        let (source, matcher) = match element {
-            Element::Fact(matcher) => (None, matcher),
-            Element::From { source, each, matcher } => (Some((source, *each)), matcher),
-            Element::Test(test) => return Some(Self::Test(test)),
-            _ => return None,
-        };
-        Some(Self::Match(source, matcher.pattern, &matcher.joins, &matcher.residue, &matcher.listens))
-    }
-}
-
-/// A trie of the branches' first elements, with how many branches pass through each node.
-#[derive(Default)]
-struct Prefixes<'a>(IndexMap<(Option<usize>, Step<'a>), usize, foldhash::fast::RandomState>);
-
-impl<'a> Prefixes<'a> {
-    fn add(&mut self, branch: &'a Branch) {
-        let mut parent = None;
-        for step in branch.elements.iter().map_while(Step::of) {
-            let entry = self.0.entry((parent, step));
-            parent = Some(entry.index());
-            *entry.or_default() += 1;
-        }
-    }
-
-    /// Where the branch parts from others: how many elements it has had by then, and the trie's node.
-    fn forks(&self, branch: &'a Branch) -> Vec<(usize, usize)> {
-        let mut path: Vec<(usize, usize)> = Vec::new();
-        for step in branch.elements.iter().map_while(Step::of) {
-            match self.0.get_full(&(path.last().map(|&(node, _)| node), step)) {
-                Some((node, _, &users)) if users > 1 => path.push((node, users)),
-                _ => break,
-            }
-        }
-        let parts = |place: &usize| path.get(place + 1).is_none_or(|next| next.1 < path[*place].1);
-        // A first pattern has its memory in common anyway. A fork after it costs each fact one more tuple, which only
-        // pays where it spares many branches from telling their own tuples among the fact's.
-        let pays = |place: &usize| *place > 0 || path[0].1 > 8;
-        (0..path.len()).filter(parts).filter(pays).map(|place| (place + 1, path[place].0)).collect()
-    }
-}
-
 /// The state of a branch at the end of one of its segments.
 #[derive(Clone, Default)]
 struct Stem {
@@ -126,6 +74,7 @@ struct Builder<'a> {
     prefixes: Prefixes<'a>,
     /// By the trie's node at which they end.
     shared: HashMap<usize, Stem>,
+    gates: HashMap<usize, Option<GateId>>,
     segments: Vec<Segment>,
     branches: Vec<BranchPlan>,
     groups: IndexSet<String>,
@@ -149,6 +98,7 @@ impl<'a> Builder<'a> {
             warehouse: Warehouse::new(program, tuning),
             prefixes,
             shared: HashMap::new(),
+            gates: HashMap::new(),
             segments: Vec::new(),
             branches: Vec::new(),
             groups: IndexSet::from(["MAIN".to_owned()]),
@@ -240,7 +190,8 @@ impl<'a> Builder<'a> {
         let id = BranchId(self.branches.len() as u32);
         let mut stem = Stem::default();
         let attributes = &self.program.rules[rule].attributes;
-        for (end, node) in if logical { Vec::new() } else { self.prefixes.forks(branch) } {
+        let forks = if logical { Vec::new() } else { self.prefixes.forks(branch) };
+        for &Fork { node, elements: end, .. } in &forks {
             if !self.shared.contains_key(&node) {
                 self.extend(&mut stem, &branch.elements[..end], None)?;
                 self.shared.insert(node, stem.clone());
@@ -256,7 +207,7 @@ impl<'a> Builder<'a> {
             || attributes.auto_focus
             || attributes.activation_group.is_some()
             || matches!(attributes.salience, Salience::Computed(_));
-        let direct = if needs_every_change { None } else { self.direct(branch, logical || attributes.no_loop) };
+        let direct = if needs_every_change { None } else { self.direct(branch, &forks, logical || attributes.no_loop) };
         match (&direct, stem.required.first()) {
             (Some(plan), _) => self.warehouse.watch(plan.places[usize::from(plan.by_rarity[0].0)].store, id),
             (None, Some(&(memory, _))) => self.workshop.memories[memory.0 as usize].watchers.push(id),
@@ -283,11 +234,26 @@ impl<'a> Builder<'a> {
 
     /// A branch that `follows_matches` must know which old match a new one replaces. Directly it knows that only of a
     /// match that rests on nothing but its own facts.
-    fn direct(&mut self, branch: &'a Branch, follows_matches: bool) -> Option<DirectPlan> {
-        let Workshop { compiler, form, tuning, .. } = &mut self.workshop;
+    fn direct(&mut self, branch: &'a Branch, forks: &[Fork], follows_matches: bool) -> Option<DirectPlan> {
         let is_flat = branch.elements.iter().all(|element| matches!(element, Element::Fact(_) | Element::Test(_)));
-        let is_possible = tuning.direct && (is_flat || !follows_matches);
-        is_possible.then(|| direct::plan(&mut self.warehouse, compiler, form, branch, |id| rarity(form, id)))?
+        let is_possible = self.workshop.tuning.direct && (is_flat || !follows_matches);
+        is_possible.then(|| self.gated_plan(&branch.elements, forks))?
+    }
+
+    /// A plan for some elements, behind the gate at the last of the forks that is worth one.
+    fn gated_plan(&mut self, elements: &'a [Element], forks: &[Fork]) -> Option<DirectPlan> {
+        let Workshop { compiler, form, tuning, .. } = &mut self.workshop;
+        let mut plan = direct::plan(&mut self.warehouse, compiler, form, elements, |id| rarity(form, id))?;
+        let facts = |fork: &Fork| elements[..fork.elements].iter().filter(|e| matches!(e, Element::Fact(_))).count();
+        if let Some(last) = forks.iter().rposition(|fork| fork.users >= tuning.gate_from as usize && facts(fork) > 1) {
+            let Fork { node, elements: end, .. } = forks[last];
+            if !self.gates.contains_key(&node) {
+                let gate = self.gated_plan(&elements[..end], &forks[..last]).map(|plan| self.warehouse.add_gate(plan));
+                self.gates.insert(node, gate);
+            }
+            self.gates[&node].into_iter().for_each(|gate| self.warehouse.put_behind(&mut plan, gate));
+        }
+        Some(plan)
     }
 
     /// Puts the memories that only direct branches read in reserve.

@@ -10,6 +10,8 @@ use crate::value::{Schema, Type, TypeId};
 pub(crate) struct Conduct {
     /// Whether it neither changes nor deletes a fact.
     pub(crate) only_inserts: bool,
+    /// Whether it is sure to modify a fact of the match.
+    pub(crate) modifies: bool,
     /// Whether its own branch need not be reached between two of its firings. Inside the branch's `not`, `exists` and
     /// `accumulate` it can then only add blockers.
     pub(crate) may_lag: bool,
@@ -34,7 +36,7 @@ impl Circumstances<'_> {
         let is_steady =
             inner().all(|place| !self.schema.iter().filter_map(is_logical).any(|ty| self.is_related(ty, place)));
         let Action::Deeds(deeds) = action else {
-            return Conduct { only_inserts: false, may_lag: inner().is_empty() && self.is_forgetful(), is_steady };
+            return Conduct { may_lag: inner().is_empty() && self.is_forgetful(), is_steady, ..Conduct::default() };
         };
         // Where equal facts merge, an insertion may replace one. A match that fires again may let go of some.
         let only_inserts = deeds.iter().all(|deed| match deed {
@@ -45,7 +47,8 @@ impl Circumstances<'_> {
         let may_lag = (self.is_forgetful() || (only_supports && !self.rule.no_loop))
             && is_steady
             && inner().all(|place| self.spares(deeds, place));
-        Conduct { only_inserts: only_inserts && may_lag, may_lag, is_steady }
+        let modifies = deeds.iter().any(|deed| matches!(deed, Deed::Modify(..)));
+        Conduct { only_inserts: only_inserts && may_lag, modifies, may_lag, is_steady }
     }
 
     fn is_related(&self, ty: TypeId, place: usize) -> bool {

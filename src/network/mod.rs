@@ -12,6 +12,7 @@ pub(crate) mod direct;
 mod index;
 mod nodes;
 mod plan;
+mod prefixes;
 mod rows;
 mod sieve;
 mod tree;

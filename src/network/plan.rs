@@ -54,6 +54,8 @@ pub(crate) struct Tuning {
     pub(crate) deeds: bool,
     /// Match directly where that is possible.
     pub(crate) direct: bool,
+    /// So many branches with the same first patterns get a gate.
+    pub(crate) gate_from: u32,
     /// Let branches lag behind a run of firings.
     pub(crate) lagging: bool,
     /// How many candidates a direct plan may try for each change and each match, before the nodes take over.
@@ -74,6 +76,7 @@ impl Default for Tuning {
             alpha_trees: true,
             deeds: true,
             direct: true,
+            gate_from: 4,
             lagging: true,
             patience: 512,
             join_indexes: true,

@@ -4,6 +4,8 @@
 //! each firing, and any better one that the firing has grazed. Where nothing can tell, a run only *marks* that moment,
 //! and catches up on all its marks at once.
 
+use std::hint::black_box;
+
 use super::RunError;
 use super::direct::{BranchRef, plan_of};
 use super::engine::State;
@@ -61,13 +63,18 @@ impl State {
     #[inline(always)]
     fn may_run_on(&mut self, network: &Network, runner: Runner<'_>, fired: u64) -> bool {
         let is_due = fired.is_multiple_of(Self::FIRINGS_BETWEEN_CHECKS);
-        !(self.halted || self.workspace.mishap.is_some() || (is_due && self.needs_a_break()))
+        !(self.halted || self.workspace.mishap.is_some() || (is_due && self.needs_a_break(runner)))
             && (!self.graph.agenda.is_upset
                 || (runner.conduct.only_inserts && self.pass_grazed(network, runner.branch)))
     }
 
     #[inline(never)]
-    fn needs_a_break(&mut self) -> bool {
+    fn needs_a_break(&mut self, runner: Runner<'_>) -> bool {
+        if runner.conduct.modifies {
+            let (heap, facts) = (&self.machine.heap, &self.facts.table);
+            let read = |record| _ = black_box(heap.fact_of(record).and_then(|key| facts.get(key)).is_some());
+            self.direct.warm_up(runner.state, Self::FIRINGS_BETWEEN_CHECKS as usize * runner.plan.facts, read);
+        }
         self.machine.heap.wants_collection() || self.direct.wants_compaction() || self.check_margins().is_err()
     }
 

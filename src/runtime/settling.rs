@@ -29,7 +29,7 @@ impl State {
     pub(super) fn settle_unguarded(&mut self, network: &Network, deaf: Option<BranchId>) -> Result<(), Fault> {
         loop {
             self.apply_changes(network, deaf.is_some())?;
-            self.direct.wake_sleepers(network, &mut self.graph.agenda);
+            self.direct.wake_sleepers(network, &mut self.graph, &mut self.machine)?;
             if !self.graph.filled.is_empty() {
                 self.graph.wake_sleepers(network);
             }

@@ -13,7 +13,8 @@ mod words;
 
 pub(super) use outline::plan;
 pub(crate) use plan::{
-    Accumulation, DirectPlan, Fold, Function, IndexPlan, Lookup, MOST_RESULTS, Place, RESULT_WORDS, Step, Total,
+    Accumulation, DirectPlan, Fold, Function, Gate, GateId, IndexPlan, Lookup, MOST_RESULTS, Place, RESULT_WORDS, Step,
+    Total,
 };
 pub(crate) use stores::{Classes, Reading, Shape, StoreId};
 pub(super) use stores::{Stores, Warehouse};

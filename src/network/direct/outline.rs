@@ -8,7 +8,7 @@ use super::words::{Binding, Translator, has_facts};
 use super::{Classes, DirectPlan, Fold, Function, MOST_RESULTS, Place, RESULT_WORDS, Total, Warehouse};
 use crate::eval::Compiler;
 use crate::model::{AggregateKind, ExprKind, VarId};
-use crate::pattern::{Branch, Contributor, Element, Form, Matcher, PatternId};
+use crate::pattern::{Contributor, Element, Form, Matcher, PatternId};
 use crate::value::{Comparison, Primitive, Type, TypeId};
 
 /// A pattern, before its route is known.
@@ -44,19 +44,19 @@ struct Outliner<'a, 'b> {
     totals: Vec<Total>,
 }
 
-/// A direct plan for the branch, if it can have one. `rarity` guesses how seldom a pattern has a fact.
+/// A direct plan for these elements, if they can have one. `rarity` guesses how seldom a pattern has a fact.
 pub(in crate::network) fn plan<'a>(
     warehouse: &mut Warehouse<'a>,
     compiler: &mut Compiler<'a>,
     form: &'a Form,
-    branch: &'a Branch,
+    elements: &'a [Element],
     rarity: impl Fn(PatternId) -> usize,
 ) -> Option<DirectPlan> {
-    let facts = branch.elements.iter().filter(|element| matches!(element, Element::Fact(_))).count();
+    let facts = elements.iter().filter(|element| matches!(element, Element::Fact(_))).count();
     let translator = Translator { warehouse, compiler, bindings: Vec::new() };
     let mut outliner =
         Outliner { form, translator, sites: Default::default(), facts, enclosing: Vec::new(), totals: Vec::new() };
-    let top = outliner.scope(&branch.elements, None)?;
+    let top = outliner.scope(elements, None)?;
     let Outliner { sites: [mut sites, inner], totals, .. } = outliner;
     sites.extend(inner);
     let spare_slots = sites[facts..].iter().map(|site| site.enclosing.len() + 1).max().unwrap_or(0);
@@ -79,6 +79,9 @@ pub(in crate::network) fn plan<'a>(
         fact_places,
         inner_places: those(&|number| number >= facts),
         helped_by_arrival: those(&|n| matches!(sites[n].standing, Standing::Affirmed | Standing::Accumulated)),
+        gate: None,
+        gated_places: 0,
+        ungated_places: those(&|_| true),
         own_places: sites[..facts].iter().map(|site| (site.matcher.slot, site.class)).collect(),
         by_rarity,
         patience: warehouse.tuning.patience as usize,

@@ -15,6 +15,10 @@ pub(crate) struct DirectPlan {
     /// Those places, and the others.
     pub(crate) fact_places: Slots,
     pub(crate) inner_places: Slots,
+    /// The gate before its first places, those places, and all the others.
+    pub(crate) gate: Option<GateId>,
+    pub(crate) gated_places: Slots,
+    pub(crate) ungated_places: Slots,
     /// The places at which a new fact may bring a match about.
     pub(crate) helped_by_arrival: Slots,
     /// For each place that fills a match, where the action expects its fact, and its class.
@@ -27,6 +31,16 @@ pub(crate) struct DirectPlan {
     pub(crate) screen: Box<[Step]>,
     /// The results of `accumulate`, which the screen leaves in the frame.
     pub(crate) totals: Box<[Total]>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct GateId(pub(crate) u32);
+
+/// The first patterns of several branches.
+pub(crate) struct Gate {
+    pub(crate) plan: DirectPlan,
+    /// By place, the store of the facts that it lets through.
+    pub(crate) passed: Box<[StoreId]>,
 }
 
 /// One pattern, with the route from a fact of it to the matches.

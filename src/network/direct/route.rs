@@ -182,8 +182,8 @@ impl<'a, 'b> Planner<'a, 'b> {
         keys.sort_by_key(|check| check.sides[0].column().map(|column| column.index));
         let key = keys.iter_mut().filter_map(|check| compared(check, slot)).collect();
         let (axes, limits) = axes(&mut checks, slot).into_iter().unzip::<_, _, Vec<_>, Vec<_>>();
-        // Several words are mixed into one key, which then proves nothing.
-        let settled = usize::from(keys.len() == 1);
+        // More words are mixed into one key, which then proves nothing.
+        let settled = if keys.len() <= 2 { keys.len() } else { 0 };
         let functions = functions.filter(|_| keys.len() + checks.len() == settled).map(Box::from);
         let (plan, (store, class)) = (IndexPlan { key, axes, functions }, self.shelves[usize::from(place)]);
         let tuning = self.warehouse.tuning;

@@ -1,9 +1,9 @@
 //! The stores that direct plans read, and the words that are kept of each type of fact.
 
-use indexmap::IndexSet;
+use hashbrown::HashMap;
 
-use super::IndexPlan;
 use super::unannounced::Unannounced;
+use super::{DirectPlan, Gate, GateId, IndexPlan};
 use crate::model::Program;
 use crate::network::{BranchId, Tuning};
 use crate::pattern::{FieldMask, Matcher, PatternId};
@@ -64,10 +64,18 @@ pub(crate) struct Target {
 #[derive(Default)]
 pub(crate) struct Stores {
     pub(crate) plans: Vec<StorePlan>,
+    pub(crate) gates: Vec<Gate>,
     /// By pattern.
     pub(crate) targets: Vec<Target>,
     /// By type.
     pub(crate) shapes: Vec<Shape>,
+}
+
+impl Stores {
+    fn add(&mut self, class: Classes) -> StoreId {
+        self.plans.push(StorePlan { class, indexes: Vec::new(), watchers: Vec::new() });
+        StoreId(self.plans.len() as u32 - 1)
+    }
 }
 
 /// Gathers the stores and shapes while branches are planned.
@@ -76,7 +84,7 @@ pub(in crate::network) struct Warehouse<'a> {
     pub(super) tuning: Tuning,
     unannounced: Unannounced,
     stores: Stores,
-    identities: IndexSet<(PatternId, FieldMask), foldhash::fast::RandomState>,
+    identities: HashMap<(PatternId, FieldMask), StoreId>,
 }
 
 fn place_in<T: PartialEq>(items: &mut Vec<T>, item: T, most: usize) -> Option<usize> {
@@ -99,7 +107,7 @@ impl<'a> Warehouse<'a> {
             tuning,
             unannounced: Unannounced::of(program),
             stores: Stores { shapes, ..Stores::default() },
-            identities: IndexSet::default(),
+            identities: HashMap::new(),
         }
     }
 
@@ -109,11 +117,18 @@ impl<'a> Warehouse<'a> {
     }
 
     pub(super) fn store(&mut self, matcher: &Matcher, class: Classes) -> StoreId {
-        let (place, is_new) = self.identities.insert_full((matcher.pattern, matcher.listens.clone()));
-        if is_new {
-            self.stores.plans.push(StorePlan { class, indexes: Vec::new(), watchers: Vec::new() });
-        }
-        StoreId(place as u32)
+        *self.identities.entry((matcher.pattern, matcher.listens.clone())).or_insert_with(|| self.stores.add(class))
+    }
+
+    pub(in crate::network) fn add_gate(&mut self, plan: DirectPlan) -> GateId {
+        let passed = plan.places.iter().map(|place| self.stores.add(place.class)).collect();
+        self.stores.gates.push(Gate { plan, passed });
+        GateId(self.stores.gates.len() as u32 - 1)
+    }
+
+    pub(in crate::network) fn put_behind(&self, plan: &mut DirectPlan, gate: GateId) {
+        plan.gated_places = self.stores.gates[gate.0 as usize].plan.fact_places;
+        (plan.gate, plan.ungated_places) = (Some(gate), plan.ungated_places & !plan.gated_places);
     }
 
     /// The column of a reading, if the matcher is sure to hear of every change to it.
@@ -141,14 +156,16 @@ impl<'a> Warehouse<'a> {
 
     /// The store that holds the same facts as the memories of this pattern and mask.
     pub(in crate::network) fn find(&self, pattern: PatternId, listens: &FieldMask) -> Option<StoreId> {
-        self.identities.get_index_of(&(pattern, listens.clone())).map(|place| StoreId(place as u32))
+        self.identities.get(&(pattern, listens.clone())).copied()
     }
 
     pub(in crate::network) fn finish(self, patterns: usize) -> Stores {
-        let Stores { plans, shapes: of_roots, .. } = self.stores;
+        let Stores { plans, gates, shapes: of_roots, .. } = self.stores;
         let mut targets: Vec<_> = (0..patterns).map(|_| Target { store: StoreId(0), class: 0, next: None }).collect();
-        for ((&(pattern, _), plan), place) in self.identities.iter().zip(&plans).zip(0..) {
-            let target = Target { store: StoreId(place), class: plan.class, next: None };
+        let mut stores: Vec<_> = self.identities.into_iter().map(|((pattern, _), store)| (store.0, pattern)).collect();
+        stores.sort_unstable();
+        for (place, pattern) in stores {
+            let target = Target { store: StoreId(place), class: plans[place as usize].class, next: None };
             let former = std::mem::replace(&mut targets[pattern.index()], target);
             targets[pattern.index()].next = (former.class != 0).then(|| Box::new(former));
         }
@@ -164,6 +181,6 @@ impl<'a> Warehouse<'a> {
             }
             shape
         };
-        Stores { plans, targets, shapes: self.schema.iter().map(shape).collect() }
+        Stores { plans, gates, targets, shapes: self.schema.iter().map(shape).collect() }
     }
 }

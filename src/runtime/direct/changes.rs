@@ -59,18 +59,24 @@ impl Direct {
         if self.stores.get(place).is_none_or(|store| store.has_watchers) {
             place = self.add_watchers(network, plan);
         }
-        let store = &mut self.stores[place];
-        store.shelf.push(id, self.versions.floor);
+        self.stores[place].shelf.push(id, self.versions.floor);
+        self.alert::<false>(agenda, place);
+    }
+
+    /// Makes the listeners of a store dirty.
+    #[inline(always)]
+    pub(super) fn alert<const IS_PAST_GATE: bool>(&mut self, agenda: &mut Agenda, store: usize) {
+        let store = &mut self.stores[store];
         store.is_heard = false;
         while let Some(reader) = store.listeners.pop() {
             let branch = &mut self.branches[reader.branch as usize];
-            branch.listening &= !reader.bit;
-            if !std::mem::replace(&mut branch.dirty, true) {
-                if branch.seen <= self.versions.floor {
-                    self.stirred.push(BranchRef(reader.branch))
-                } else {
-                    agenda.enqueue(branch.turn)
-                }
+            *(if IS_PAST_GATE { &mut branch.listening_past_gate } else { &mut branch.listening }) &= !reader.bit;
+            if std::mem::replace(&mut branch.dirty, true) {
+                continue;
+            } else if branch.seen <= self.versions.floor || branch.gate.is_some() {
+                self.stirred.push(BranchRef(reader.branch));
+            } else {
+                agenda.enqueue(branch.turn);
             }
         }
     }

@@ -28,7 +28,7 @@ pub(super) enum Bucket {
     List(u32),
 }
 
-/// Returns the key of some words, and whether it tells them from all others. One word of 32 bits is its own key.
+/// Returns the key of some words, and whether it tells them from all others. One word of 32 bits, or two of 16, are their own key.
 #[inline(always)]
 fn key<T>(factor: u64, parts: &[T], word: impl Fn(&T) -> Word) -> (u32, bool) {
     let (rest, last) = match parts {
@@ -36,14 +36,17 @@ fn key<T>(factor: u64, parts: &[T], word: impl Fn(&T) -> Word) -> (u32, bool) {
             small if small == Word::from(small as i32) => return (small as u32, true),
             large => (0, large),
         },
-        [first, last] => (word(first), word(last)),
+        [first, last] => match (word(first), word(last)) {
+            (high @ 0..=0xFFFF, low @ 0..=0xFFFF) => return ((high << 16 | low) as u32, true),
+            large => large,
+        },
         [] => (0, 0),
         [rest @ .., last] => {
             (rest.iter().fold(0, |mixed: Word, part| mix(factor, mixed).wrapping_add(word(part))), word(last))
         }
     };
     let rest = rest.wrapping_add(last.wrapping_sub((last as i32).into()));
-    ((last as u32).wrapping_add(mix(factor, rest) as u32), rest == 0)
+    ((last as u32).wrapping_add(mix(factor, rest) as u32), parts.is_empty())
 }
 
 #[inline(always)]

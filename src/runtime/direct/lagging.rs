@@ -46,7 +46,8 @@ impl Direct {
         let (plan, branch) = (plan_of(network, branch), &mut self.branches[id.0 as usize]);
         let is_idle =
             branch.seen != NONE && !branch.has_departures && branch.waiting.is_empty() && branch.lost.is_empty();
-        let is_grazed = is_idle && plan.helped_by_arrival & (branch.missed | !branch.listening) == 0;
+        let is_grazed =
+            is_idle && plan.gate.is_none() && plan.helped_by_arrival & (branch.missed | !branch.listening) == 0;
         if is_grazed {
             // So that a fact at any other place puts it on the agenda again.
             branch.dirty = false;

@@ -53,6 +53,15 @@ impl Direct {
         }
     }
 
+    /// Reads the facts of the next few waiting matches. In a tight loop the processor waits for many at once, where the
+    /// firings would wait for each in turn.
+    #[inline(never)]
+    pub(in crate::runtime) fn warm_up(&self, id: BranchRef, count: usize, mut read: impl FnMut(RecordId)) {
+        let waiting = &self.branches[id.0 as usize].waiting;
+        let next = waiting.versions[waiting.head..].iter().take(count);
+        next.filter(|&&id| self.versions.classes(id) != 0).for_each(|&id| read(self.versions.record(id)));
+    }
+
     /// Whether the first waiting match still holds. If so, puts its totals into their slots.
     #[inline(always)]
     fn screen_first(&mut self, machine: &mut Machine, id: BranchRef, plan: &DirectPlan) -> Result<bool, Fault> {

@@ -10,6 +10,7 @@
 mod batch;
 mod changes;
 mod compaction;
+mod gates;
 mod index;
 mod lagging;
 mod list;
@@ -30,10 +31,10 @@ use hashbrown::HashMap;
 
 use super::arena::{Arena, ids};
 use super::graph::Turn;
-use crate::network::direct::{DirectPlan, Frame, MOST_SLOTS, Slots, StoreId};
+use crate::network::direct::{DirectPlan, Frame, GateId, MOST_SLOTS, Slots, StoreId};
 use crate::network::{BranchId, Network};
 use crate::value::FactKey;
-use store::{Reader, Shelf, Store};
+use store::{Shelf, Store};
 use versions::Versions;
 use waiting::Waiting;
 
@@ -57,8 +58,9 @@ pub(super) struct Direct {
     /// By the ids of their plans. These are made with the first fact.
     store_places: Vec<u32>,
     branch_places: Vec<u32>,
+    gate_places: Vec<u32>,
     supports: Arena<SupportRef, support::Support>,
-    /// The sleeping branches that the changes at hand have given a fact.
+    /// The sleeping branches and the gates that the changes at hand have given a fact.
     stirred: Vec<BranchRef>,
     /// The versions that the changes at hand have replaced. Kept only under `no-loop`.
     replaced: Vec<changes::Replacement>,
@@ -66,6 +68,8 @@ pub(super) struct Direct {
     frame: Frame,
     scratch: search::Scratch,
     lag: lagging::Lag,
+    /// The versions that the gate at work lets through, each with its place.
+    passing: Vec<(VersionId, u32)>,
     /// Rises with each version and support that is made, and falls further with each that dies.
     tidiness: isize,
     /// Roughly how many versions the stores hold.
@@ -79,8 +83,17 @@ pub(super) struct Direct {
     pub(super) is_retired: bool,
 }
 
+/// The state of a branch, or of a gate.
 struct Branch {
+    /// For a gate, some branch behind it.
     plan: BranchId,
+    /// If it is a gate, which, and whether it lets everything through.
+    gate: Option<GateId>,
+    stands_open: bool,
+    /// For each place that has a gate before it, the store of what is let through. Filled when it first wakes.
+    past_gate: Box<[u32]>,
+    /// The places that are among the listeners of those.
+    listening_past_gate: Slots,
     turn: Turn,
     /// By place.
     stores: [u32; MOST_SLOTS],
@@ -126,6 +139,7 @@ impl Direct {
         if self.store_places.is_empty() && !self.is_retired && !network.stores.plans.is_empty() {
             self.store_places = vec![ABSENT; network.stores.plans.len()];
             self.branch_places = vec![ABSENT; network.branches.len()];
+            self.gate_places = vec![ABSENT; network.stores.gates.len()];
             self.versions.open();
         }
     }
@@ -155,16 +169,26 @@ impl Direct {
     /// Makes the state of a branch that sleeps, and has it listen to the store that it watches.
     #[cold]
     fn make_branch(&mut self, network: &Network, id: BranchId) {
-        let (plan, mut stores) = (plan_of(network, id), [ABSENT; MOST_SLOTS]);
+        let plan = plan_of(network, id);
+        let branch = self.add_branch(network, id, plan);
+        self.branches[branch.0 as usize].sleep(branch, &mut self.stores, plan.by_rarity[0].0.into());
+        self.branch_places[id.0 as usize] = branch.0;
+    }
+
+    fn add_branch(&mut self, network: &Network, id: BranchId, plan: &DirectPlan) -> BranchRef {
+        let mut stores = [ABSENT; MOST_SLOTS];
         for (store, place) in stores.iter_mut().zip(&plan.places) {
             *store = self.store_place(network, place.store);
         }
-        let (branch, watched) = (self.branches.len() as u32, plan.by_rarity[0].0);
         self.branches.push(Branch {
             plan: id,
             turn: Turn::of(&network[id]),
             stores,
-            listening: 1 << watched,
+            gate: None,
+            stands_open: false,
+            past_gate: Box::default(),
+            listening_past_gate: 0,
+            listening: 0,
             mourning: 0,
             missed: 0,
             dirty: false,
@@ -179,9 +203,7 @@ impl Direct {
             renewed: HashMap::new(),
             lost: Vec::new(),
         });
-        let reader = Reader { branch, place: watched.into(), bit: 1 << watched };
-        self.stores[stores[usize::from(watched)] as usize].listen(reader);
-        self.branch_places[id.0 as usize] = branch;
+        BranchRef(self.branches.len() as u32 - 1)
     }
 
     /// Whether it is small, and every branch with a direct plan still follows it.

@@ -11,7 +11,7 @@ use super::{Branch, BranchRef, Direct, plan_of};
 use crate::eval::Machine;
 use crate::network::Network;
 use crate::network::direct::{DirectPlan, MOST_SLOTS, Place, Slots};
-use crate::runtime::graph::{Agenda, Graph};
+use crate::runtime::graph::Graph;
 use crate::runtime::propagate::Admission;
 use crate::value::Fault;
 
@@ -53,7 +53,7 @@ impl Branch {
 
     /// Forgets all matches, since they have lost a fact, and listens only to the place that is empty.
     #[inline(always)]
-    fn sleep(&mut self, id: BranchRef, stores: &mut [Store], place: usize) {
+    pub(super) fn sleep(&mut self, id: BranchRef, stores: &mut [Store], place: usize) {
         if std::mem::replace(&mut self.seen, NONE) != NONE {
             self.waiting.clear();
             self.forget_departures();
@@ -80,10 +80,14 @@ impl Branch {
         stores: &mut [Store],
         versions: &mut Versions,
     ) -> Slots {
-        let all = plan.fact_places | plan.inner_places;
-        let touched = all & !std::mem::replace(&mut self.listening, all);
+        let mut touched = plan.ungated_places & !self.listening;
+        self.listening |= touched;
         for place in each(touched) {
             self.store(stores, place).listen(reader(id, place));
+        }
+        for place in each(plan.gated_places & !self.listening_past_gate) {
+            (self.listening_past_gate, touched) = (self.listening_past_gate | 1 << place, touched | 1 << place);
+            stores[self.past_gate[place] as usize].listen(reader(id, place));
         }
         for place in each((touched | !self.mourning) & plan.inner_places) {
             let (holder, store) = (Holder::store(self.stores[place % MOST_SLOTS]), self.store(stores, place));
@@ -99,31 +103,40 @@ impl Branch {
 }
 
 impl Direct {
-    /// Puts the sleeping branches that have heard of a fact on the agenda, unless they lack another.
+    /// Works the gates, and puts the sleeping branches that have heard of a fact on the agenda unless they lack another.
     #[inline(always)]
-    pub(in crate::runtime) fn wake_sleepers(&mut self, network: &Network, agenda: &mut Agenda) {
-        if !self.stirred.is_empty() {
-            self.wake_stirred(network, agenda);
-        }
+    pub(in crate::runtime) fn wake_sleepers(
+        &mut self,
+        network: &Network,
+        graph: &mut Graph,
+        machine: &mut Machine,
+    ) -> Result<(), Fault> {
+        if self.stirred.is_empty() { Ok(()) } else { self.wake_stirred(network, graph, machine) }
     }
 
     #[inline(never)]
-    fn wake_stirred(&mut self, network: &Network, agenda: &mut Agenda) {
-        for id in self.stirred.drain(..) {
-            let branch = &mut self.branches[id.0 as usize];
+    fn wake_stirred(&mut self, network: &Network, graph: &mut Graph, machine: &mut Machine) -> Result<(), Fault> {
+        while let Some(id) = self.stirred.pop() {
+            let (branch, floor, words) =
+                (&mut self.branches[id.0 as usize], self.versions.floor, self.versions.words());
+            if let Some(gate) = branch.gate {
+                self.work_gate(network, graph, machine, (id, gate))?;
+                continue;
+            }
+            let stores = &mut self.stores[..];
             let is_empty = |&&(place, class): &&(u8, _)| {
-                let living = Living { words: self.versions.words(), class };
-                let shelf = &mut branch.store(&mut self.stores, place.into()).shelf;
-                shelf.is_below(self.versions.floor) || shelf.oldest(living).is_none()
+                let shelf = &mut branch.store(stores, place.into()).shelf;
+                shelf.is_below(floor) || shelf.oldest(Living { words, class }).is_none()
             };
             match plan_of(network, branch.plan).by_rarity.iter().find(is_empty) {
                 Some(&(place, _)) => {
                     branch.dirty = false;
-                    branch.sleep(id, &mut self.stores, place.into());
+                    branch.sleep(id, stores, place.into());
                 }
-                None => agenda.enqueue(branch.turn),
+                None => graph.agenda.enqueue(branch.turn),
             }
         }
+        Ok(())
     }
 
     /// Says whether the branch's nodes would do better.
@@ -136,6 +149,9 @@ impl Direct {
         (id, plan): (BranchRef, &DirectPlan),
         admission: Admission,
     ) -> Result<bool, Fault> {
+        if plan.gate.is_some() && self.branches[id.0 as usize].past_gate.is_empty() {
+            self.man_gates(network, id, plan);
+        }
         let Self { branches, stores, versions, scratch, lag, .. } = self;
         let branch = &mut branches[id.0 as usize];
         branch.dirty = false;
@@ -154,7 +170,8 @@ impl Direct {
             branch.waiting.clear();
         }
         let (start, has_departures) = (branch.waiting.versions.len(), branch.has_departures);
-        let newest = lag.marks.last().copied().unwrap_or(versions.newest());
+        let marks = if branch.gate.is_none() { &lag.marks[..] } else { &[] };
+        let newest = marks.last().copied().unwrap_or(versions.newest());
         if touched & plan.inner_places != 0 || has_departures {
             branch.waiting.doubted = start;
         }
@@ -164,7 +181,7 @@ impl Direct {
         }
         let (debt, patience) = (branch.debt, plan.patience);
         let search = Search { until: newest, ..branch.search(plan, machine, versions, stores, scratch) };
-        let mut sowing = Sowing { search, plan, marks: &lag.marks, start, sown: 0, debt, patience };
+        let mut sowing = Sowing { search, plan, marks, start, sown: 0, debt, patience };
         let mut is_in_debt = false;
         if let Some(place) = fresh {
             sowing.everything(place)?;
@@ -247,6 +264,7 @@ impl Branch {
             words: versions.words_mut(),
             all_stores,
             stores: &self.stores,
+            past_gate: &self.past_gate,
             departed: &mut self.departed,
             facts: plan.facts,
             seen: self.seen,

@@ -21,6 +21,7 @@ pub(super) struct Search<'a> {
     pub(super) all_stores: &'a mut [Store],
     /// By place.
     pub(super) stores: &'a [u32; MOST_SLOTS],
+    pub(super) past_gate: &'a [u32],
     /// By place, from the first that does not fill the match.
     pub(super) departed: &'a mut [Shelf],
     pub(super) facts: usize,
@@ -46,10 +47,9 @@ pub(super) fn note(found: &mut Vec<VersionId>, facts: usize, frame: &Frame) {
     // Copying a fixed number and dropping the rest is much quicker than copying just enough.
     const FEW: usize = 4;
     let end = found.len() + facts;
-    if facts <= FEW {
-        found.extend_from_slice(&frame[..FEW])
-    } else {
-        found.extend_from_slice(frame)
+    found.extend_from_slice(&frame[..FEW]);
+    if facts > FEW {
+        found.extend_from_slice(&frame[FEW..]);
     }
     found.truncate(end);
 }
@@ -204,8 +204,15 @@ impl Search<'_> {
     pub(super) fn holds(&mut self, steps: &[Step], frame: &mut Frame) -> Result<bool, Fault> {
         for (step, taken) in steps.iter().zip(1..) {
             if let Step::Join(lookup) = step {
-                let others = self.pending.len();
-                self.gather_all(lookup, false, (NONE, self.until), frame);
+                let (others, until) = (self.pending.len(), self.until);
+                let (shelf, living) = self.shelf(lookup.place.into(), lookup.class);
+                let candidates = shelf.probe(lookup, living, frame);
+                self.visits += 1;
+                match candidates.bucket {
+                    Bucket::One(id) if id <= until && self.fits(lookup, candidates, id, frame) => continue,
+                    Bucket::Empty | Bucket::One(_) => return Ok(false),
+                    Bucket::List(_) => self.gather(lookup, candidates, false, (NONE, until), frame),
+                }
                 return self.any_pending(others, lookup.slot, frame, |this, frame| this.holds(&steps[taken..], frame));
             } else if !self.passes(step, frame)? {
                 return Ok(false);

@@ -52,10 +52,10 @@ impl Sowing<'_> {
 
     /// Adds the living versions of a place that are newer than `seen` to the seeds.
     #[inline(always)]
-    fn take_arrivals(&mut self, number: usize, place: &Place, seen: VersionId) {
-        let Search { all_stores, stores, words, pending, until, .. } = &mut self.search;
+    fn take_arrivals(&mut self, store: u32, place: &Place, seen: VersionId) {
+        let Search { all_stores, words, pending, until, .. } = &mut self.search;
         let living = Living { words, class: place.class };
-        for id in all_stores[stores[number % MOST_SLOTS] as usize].shelf.since(seen) {
+        for id in all_stores[store as usize].shelf.since(seen) {
             if id <= *until && living.has(id) {
                 pending.push(id);
             }
@@ -91,7 +91,7 @@ impl Sowing<'_> {
     /// Finds every match there is, from all the facts of one place.
     #[inline(always)]
     pub(super) fn everything(&mut self, place: usize) -> Result<(), Fault> {
-        self.take_arrivals(place, &self.plan.places[place], NONE);
+        self.take_arrivals(self.search.stores[place], &self.plan.places[place], NONE);
         self.sow(&self.plan.places[place], false)?;
         self.put_in_order();
         Ok(())
@@ -105,18 +105,22 @@ impl Sowing<'_> {
             self.search.departed.iter_mut().for_each(|shelf| shelf.log.sort_unstable());
         }
         for number in each(touched & plan.fact_places) {
-            let place = &plan.places[number];
-            self.take_arrivals(number, place, seen);
+            let (place, past_gate) = (&plan.places[number], self.search.past_gate.get(number));
+            self.take_arrivals(*past_gate.unwrap_or(&self.search.stores[number]), place, seen);
+            // Behind a gate the seed is the newest fact of the match, whatever its place.
+            self.search.old = if past_gate.is_some() { 0 } else { (1 << number) - 1 };
             if !self.sow(place, true)? {
                 return Ok(false);
             }
-            self.search.old |= 1 << number;
         }
         let inner = (touched & plan.helped_by_arrival | if has_departures { !0 } else { 0 }) & plan.inner_places;
         if inner != 0 {
             return self.inner_changes(inner);
         }
         self.put_in_order();
+        if plan.gated_places != 0 && (touched & plan.gated_places).count_ones() > 1 {
+            self.drop_repeats(self.start);
+        }
         Ok(true)
     }
 
@@ -128,7 +132,7 @@ impl Sowing<'_> {
         for number in each(places) {
             let (place, before) = (&plan.places[number], self.search.found.len());
             if plan.helped_by_arrival >> number & 1 == 1 {
-                self.take_arrivals(number, place, self.search.seen);
+                self.take_arrivals(self.search.stores[number], place, self.search.seen);
             }
             if place.helped_by_departure {
                 self.search.pending.extend_from_slice(&self.search.departed[number - plan.facts].log);
@@ -163,6 +167,10 @@ impl Sowing<'_> {
     /// Puts the matches from `start` on in order, each once.
     fn sort_out(&mut self, start: usize) {
         waiting::sort(self.search.found, start, self.plan.facts);
+        self.drop_repeats(start);
+    }
+
+    fn drop_repeats(&mut self, start: usize) {
         let is_first =
             |this: &[_], kept: &[_]| Ok::<_, Infallible>(kept.len() == start || !waiting::ends_with(kept, this));
         let Ok(()) = waiting::retain(self.search.found, start, self.plan.facts, is_first);

@@ -184,6 +184,7 @@ pub(super) fn tunings(mix: u8) -> [Tuning; 5] {
         sleeping: bits & 16 != 0,
         rare_collection: bits & 32 != 0,
         deeds: bits & 16 != 0,
+        gate_from: 2,
         lagging: bits & 8 != 0,
         direct: bits & 64 != 0,
         patience: if bits & 128 != 0 { u16::MAX.into() } else { u32::from(bits % 3) },

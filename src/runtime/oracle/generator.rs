@@ -80,9 +80,12 @@ impl<'a> Generator<'a> {
         self.is_plain = self.below(2) == 1;
         for index in 0..=self.below(5) {
             // Repeating an opening makes rules share nodes.
-            if index == 0 || self.below(2) == 0 {
+            if index == 0 || self.below(if self.is_plain { 4 } else { 2 }) == 0 {
                 opening.1 = Scope::default();
                 opening.0 = (0..self.below(3)).map(|_| self.pattern(&mut opening.1)).collect();
+            }
+            if self.below(6) == 5 && opening.1.facts.len() < 3 {
+                opening.0 += &self.pattern(&mut opening.1);
             }
             let (mut condition, mut scope) = opening.clone();
             condition.extend((0..self.below(3)).map(|_| self.element(&mut scope, 2)));

@@ -7,6 +7,7 @@ mod graph;
 mod java;
 mod lsp;
 mod net;
+mod pages;
 mod run;
 mod table;
 mod types;
@@ -40,6 +41,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    // A search of a net is bound by its memory, which huge pages would add to.
+    if std::env::args_os().nth(1).is_some_and(|command| command == "run" || command == "check") {
+        pages::restart_with_huge_pages();
+    }
     let outcome: Outcome = match Arguments::parse().command {
         Command::Run(command) => command.run(),
         Command::Graph(command) => command.run(),

@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use super::index::Bucket;
+use super::index::{Bucket, Index};
 use super::list::Living;
 use super::search::Search;
-use super::versions::NONE;
+use super::store::{Candidates, Source};
+use super::versions::{NONE, VersionId};
 use crate::network::direct::{Check, Frame, Lookup, MOST_SLOTS, Step};
 use crate::value::Fault;
 
@@ -107,13 +108,19 @@ impl Search<'_> {
         &mut self,
         lookup: &Lookup,
         wanted: bool,
-        newest: u32,
+        newest: VersionId,
         these: &mut Range<usize>,
-    ) -> Option<(usize, super::store::Candidates)> {
+    ) -> Option<(usize, Candidates)> {
         let shelf = &mut self.all_stores[self.stores[usize::from(lookup.place) % MOST_SLOTS] as usize].shelf;
         let (living, slot) = (Living { words: self.words, class: lookup.class }, usize::from(lookup.slot) % MOST_SLOTS);
         let (source, frames) = (shelf.source(lookup, living), &mut *self.frames);
-        for place in these {
+        let exact =
+            if let Source::Index(index) = source { Some(index).filter(|index| index.is_mostly_unique()) } else { None };
+        loop {
+            if let Some(index) = exact {
+                step_exact(index, lookup, living, (wanted, newest), frames, these);
+            }
+            let place = these.next()?;
             let frame = &mut frames[place];
             let candidates = source.candidates(lookup, living.words, frame);
             let fits = match candidates.bucket {
@@ -129,6 +136,30 @@ impl Search<'_> {
                 frames.push(frame);
             }
         }
-        None
+    }
+}
+
+/// Does the frames whose keys settle on one candidate or none, up to the first that does not. Which frames get through is
+/// often as good as random, so nothing here branches on that.
+#[inline(never)]
+fn step_exact(
+    index: &Index,
+    lookup: &Lookup,
+    living: Living<'_>,
+    (wanted, newest): (bool, VersionId),
+    frames: &mut Vec<Frame>,
+    these: &mut Range<usize>,
+) {
+    let (checks, slot) = (&lookup.checks[lookup.settled..], usize::from(lookup.slot) % MOST_SLOTS);
+    while these.start < these.end {
+        let Some(id) = index.find_only(&lookup.key, living.words, &frames[these.start]) else { return };
+        let (end, frame) = (frames.len(), frames[these.start]);
+        frames.push(frame);
+        // Without a candidate this reads words that mean nothing, and that cannot fail.
+        frames[end][slot] = id;
+        let fits =
+            (id.wrapping_sub(1) < newest) & living.has(id.max(1)) & Check::all(checks, living.words, &frames[end]);
+        frames.truncate(end + usize::from(fits == wanted));
+        these.start += 1;
     }
 }

@@ -97,6 +97,19 @@ impl Index {
         (bucket, is_exact && !self.is_mixed)
     }
 
+    /// The one version with a key or else `NONE`, unless there may be several or they may have other keys.
+    #[inline(always)]
+    pub(super) fn find_only(&self, terms: &[Term], words: &[Word], frame: &Frame) -> Option<VersionId> {
+        let (key, is_exact) = key(self.buckets.factor, terms, |term| term.get(words, frame));
+        Some(self.buckets.get(key)).filter(|&bucket| is_exact && bucket < LIST)
+    }
+
+    /// Whether [`Index::find_only`] may be asked, and will mostly have an answer.
+    #[inline(always)]
+    pub(super) fn is_mostly_unique(&self) -> bool {
+        !self.is_mixed && self.lists_in_use * 4 < self.buckets.used
+    }
+
     /// Takes a version that has just died out of the totals of its bucket.
     #[inline]
     pub(super) fn withdraw(&mut self, plan: &IndexPlan, words: &[Word], id: VersionId) {

@@ -42,6 +42,11 @@ pub(super) fn obstacles(engine: &Engine, rule: &Rule) -> Result<Vec<Obstacle>, R
 
 fn stages<'a>(questions: &mut Questions<'a>, branch: &[&'a Condition]) -> Vec<Stage<'a>> {
     let stage = |(place, &condition): (usize, &&'a Condition)| {
+        // A computed `enabled` is such a test.
+        let condition = match condition {
+            Condition::Exists(test, _) if matches!(**test, Condition::Eval(_)) => test,
+            _ => condition,
+        };
         let mut tests = Vec::new();
         if let Some(pattern) = wanted_pattern(condition) {
             if let PatternSource::Each(source) | PatternSource::Whole(source) = &pattern.source {
@@ -147,7 +152,7 @@ impl Search<'_> {
                 };
                 (ObstacleKind::False, partial.iter().take(MOST_NEAREST).map(miss).collect())
             }
-            (Condition::Exit(_), ..) => (ObstacleKind::False, Vec::new()),
+            (Condition::Exit(_), ..) => (ObstacleKind::Blocked, Vec::new()),
             _ => (ObstacleKind::NoResult, Vec::new()),
         };
         let span = span_of(stage.condition).unwrap_or(self.rule.condition_span);
@@ -263,7 +268,7 @@ fn span_of(condition: &Condition) -> Option<Span> {
         | Condition::Exists(_, span)
         | Condition::Accumulate { span, .. }
         | Condition::Call { span, .. } => Some(*span),
-        Condition::Exit(exit) => Some(exit.test.as_ref().map_or(exit.span, |test| test.span.to(exit.span))),
+        Condition::Exit(exit) => Some(exit.span),
         Condition::And(_) | Condition::Or(_) => None,
     }
 }

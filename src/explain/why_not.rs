@@ -64,7 +64,7 @@ pub struct Obstacle {
 pub enum ObstacleKind {
     /// Nothing fits the pattern. If there is no near miss, nothing has its type.
     NothingFits,
-    /// What a `not` forbids is there, or a `forall` has an exception.
+    /// What a `not` forbids is there, a `forall` has an exception, or a `break` takes every match.
     Blocked,
     /// A test is false.
     False,
@@ -109,6 +109,8 @@ impl WhyNot {
                     attributes.no_loop.then(|| "no-loop".to_owned()),
                     attributes.lock_on_active.then(|| "lock-on-active".to_owned()),
                     attributes.activation_group.as_ref().map(|group| format!("activation-group {group:?}")),
+                    attributes.period.effective.map(|time| format!("date-effective {time}")),
+                    attributes.period.expires.map(|time| format!("date-expires {time}")),
                 ];
                 Reason::Spent(dropping.into_iter().flatten().collect())
             }

@@ -51,6 +51,7 @@ fn the_clock_counts_when_a_match_has_its_turn() {
     session.insert(&fact(2, 0)).unwrap();
     at(&mut session, "2026-03-02T08:30");
     assert_eq!(printed(&mut session), "2 2026-03-02T08:30");
+    assert!(session.why_not("sale").unwrap().to_string().contains("date-effective 2026-03-01T00:00:00"));
 }
 
 #[test]

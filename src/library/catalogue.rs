@@ -89,6 +89,10 @@ pub(super) fn all_members() -> impl Iterator<Item = &'static Builtin> {
 ///
 /// A class that takes type arguments says how many in [`Class::parameters`]; [`Type::generic`] supplies them.
 pub(crate) fn class(name: &str) -> Option<Type> {
+    // A bare `Form` is left to applications.
+    if matches!(name, "Normalizer.Form" | "java.text.Normalizer.Form") {
+        return Some(Type::Library(Class::NormalizerForm, None));
+    }
     let (qualifier, simple) = name.rsplit_once('.').unwrap_or(("", name));
     let (package, ty) = CLASSES.get(simple)?;
     (qualifier.is_empty() || qualifier == *package || name == "Map.Entry").then(|| ty.clone())

@@ -1,6 +1,7 @@
-//! `String` and `CharSequence`.
+//! `String`, `CharSequence` and `Normalizer`.
 
 use regex::{Captures, Regex};
+use unicode_normalization::UnicodeNormalization;
 
 use super::characters::{is_whitespace, lower, upper};
 use super::member::{read, toll, unexpected};
@@ -9,6 +10,18 @@ use super::{Builtin, Context, lists, patterns};
 use crate::value::{Class, Fault, Heap, Object, Value, elements, to_text, write_text};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
+    // A form is held as its name.
+    read "NormalizerForm::NFC S" |_| String::from("NFC");
+    read "NormalizerForm::NFD S" |_| String::from("NFD");
+    read "NormalizerForm::NFKC S" |_| String::from("NFKC");
+    read "NormalizerForm::NFKD S" |_| String::from("NFKD");
+    read "Normalizer::normalize(CharSequence, NormalizerForm) String" |_, text: &str, form: &str| match form {
+        "NFC" => text.nfc().collect::<String>(),
+        "NFD" => text.nfd().collect(),
+        "NFKC" => text.nfkc().collect(),
+        _ => text.nfkd().collect(),
+    };
+
     read "CharSequence.length() int" |_, text: &str| length(text);
     read "CharSequence.isEmpty() boolean" |_, text: &str| text.is_empty();
     read "CharSequence.charAt(int) char" |_, text: &str, index: i32| utf16::unit(text, index)?;

@@ -5,7 +5,7 @@ macro_rules! classes {
     ($($class:ident $package:literal $parameters:literal [$($parent:ident),*];)*) => {
         /// A class or interface of Java's library that has no variant of its own in [`Type`](super::Type).
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[expect(clippy::enum_variant_names, reason = "Java has a class named Class")]
+        #[expect(clippy::enum_variant_names, clippy::upper_case_acronyms, reason = "the names are Java's")]
         pub(crate) enum Class {
             $($class),*
         }
@@ -75,6 +75,8 @@ classes! {
     StringJoiner "java.util" "" [];
     TemporalAdjuster "java.time.temporal" "" [];
     TemporalAdjusters "java.time.temporal" "" [];
+    Normalizer "java.text" "" [];
+    NormalizerForm "java.text" "" [];
     Random "java.util" "" [];
     UUID "java.util" "" [];
     Pattern "java.util.regex" "" [];

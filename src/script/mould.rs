@@ -202,3 +202,52 @@ fn scalar(text: &str, at: &mut usize, machine: &mut Machine, schema: &Schema, ty
     *at = scanner.at;
     Some(value)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::RuleBase;
+    use crate::script::{Player, ScriptError};
+
+    const RULES: &str = "declare P  a : int  b : long  s : String  d : double  end  declare Q  a : long  end
+                         rule r when P(a > 0) then end";
+    const LINES: [&str; 6] = [
+        r#"{"insert":"P","fields":{"a":-10,"b":9000000000,"s":"é y","d":0.5},"as":"p"}"#,
+        r#"{"insert": "Q", "as": "q", "fields": {"a": 2147483647}}"#,
+        r#"{"modify":"p","fields":{"a":7}}"#,
+        r#"{"modify":"q","fields":{"a":7}}"#,
+        r#"{"delete":"q"}"#,
+        r#"{"fire":1}"#,
+    ];
+
+    /// The facts, the firings and the first error. A text of one line without its end makes no mould.
+    fn play(rules: &RuleBase, texts: &[String]) -> (Vec<String>, u64, Option<String>) {
+        let mut session = rules.session();
+        let mut player = Player::new(&mut session);
+        let error =
+            texts.iter().find_map(|text| player.play("script", text.as_bytes()).err()).map(|error| match error {
+                ScriptError::Input(diagnostic, _) => diagnostic.message.clone(),
+                other => other.to_string(),
+            });
+        let facts = session.facts().map(|(_, fact)| format!("{:?}", fact.to_record())).collect();
+        (facts, session.firings(), error)
+    }
+
+    #[test]
+    fn moulded_lines_do_what_they_would_do_otherwise() {
+        let rules = RuleBase::builder().source("test.drl", RULES).unverified().build().expect("good rules");
+        let pieces: Vec<_> = "\"\\:,}0019.-e n".chars().collect();
+        let (mut random, mut refused) = (fastrand::Rng::with_seed(4), 0);
+        for _ in 0..1500 {
+            let mut lines: Vec<_> = LINES.iter().cycle().take(14).map(|&line| line.to_owned()).collect();
+            let line = &mut lines[random.usize(LINES.len()..2 * LINES.len())];
+            let mut damaged: Vec<_> = line.chars().collect();
+            let place = random.usize(..damaged.len());
+            drop(damaged.splice(place..place + random.usize(..2), random.choice(&pieces).copied()));
+            *line = damaged.into_iter().collect();
+            let (moulded, plain) = (play(&rules, &[lines.join("\n")]), play(&rules, &lines));
+            assert_eq!(moulded, plain, "{lines:#?}");
+            refused += usize::from(plain.2.is_some());
+        }
+        assert!((500..1400).contains(&refused), "both good and bad lines are tried, and {refused} were bad");
+    }
+}

@@ -6,4 +6,5 @@ mod examples;
 mod failures;
 mod input;
 mod layers;
+mod matching;
 mod setting;

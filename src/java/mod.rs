@@ -20,7 +20,7 @@
 //!
 //! let mut session = rules.session();
 //! session.insert(&Record::new("Item").with("stock", 2))?;
-//! assert_eq!(session.fire_all()?, 1);
+//! assert_eq!(session.fire_all()?.fired, 1);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -1,5 +1,6 @@
 """Loading many rules, with and without verifying them, against CLIPS merely loading the same rules."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -29,9 +30,11 @@ def compare(
     folder = cache.workload(workload, scale)
     ours, seconds = verete(folder, settings), None
     if "clips" in settings.peers:
-        seconds = engines.remembered(
-            engines.clips_loading, folder, replace(settings, repeat=1) if scale > 1 else settings
-        ).seconds
+        repeats = replace(settings, repeat=1) if scale > 1 else settings
+        try:
+            seconds = engines.remembered(engines.clips_loading, folder, repeats).seconds
+        except RunError as error:
+            print(f"CLIPS, {workload} of {RULES * scale:,} rules: {error}", file=sys.stderr)
     ratio = ours.seconds / seconds if seconds else None
     print(
         f"| {what} | {RULES * scale:,} | {ours.seconds:.3f} | {ours.megabytes:.0f} | {cell(seconds, '.3f')} | {cell(ratio, '.2f')} |",

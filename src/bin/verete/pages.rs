@@ -10,8 +10,8 @@ pub fn restart_with_huge_pages() {
     use std::{env, process};
 
     const VARIABLE: &str = "GLIBC_TUNABLES";
-    // The heap grows by 16 MiB at a time, and holds all blocks below 8 MiB, since only whole huge pages help.
-    const TUNING: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.mmap_threshold=8388608";
+    // The heap grows by 4 MiB at a time, and holds all blocks below 2 MiB, since only whole huge pages help.
+    const TUNING: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304:glibc.malloc.mmap_threshold=2097152";
     // A process with raised rights has the first taken out of its environment, and must not start again for ever.
     const MARK: &str = "VERETE_RESTARTED";
 

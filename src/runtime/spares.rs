@@ -36,14 +36,16 @@ impl Spare {
 }
 
 #[derive(Default)]
-#[expect(clippy::vec_box, reason = "a spare is large, and would otherwise be copied while the lock is held")]
-pub(crate) struct Spares(Mutex<Vec<Box<Spare>>>);
+pub(crate) struct Spares(Mutex<Boxes>);
+
+/// A spare is large, and would otherwise be copied while the lock is held.
+type Boxes = Vec<Box<Spare>>;
 
 impl Spares {
     const MOST: usize = 64;
     const MOST_BYTES: usize = 1 << 20;
 
-    fn lock(&self) -> MutexGuard<'_, Vec<Box<Spare>>> {
+    fn lock(&self) -> MutexGuard<'_, Boxes> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 

@@ -46,6 +46,9 @@ macro_rules! integer_points {
 
 integer_points!(i8, i16, i32, i64, u8, u16, u32, u64);
 
+/// Where something starts and ends. An absent cut is unbounded.
+type Ends<'a, T> = (Option<&'a Cut<T>>, Option<&'a Cut<T>>);
+
 impl Point for crate::value::Decimal {}
 
 /// A union of intervals. Operations on two sets take time linear in their intervals.
@@ -189,7 +192,7 @@ impl<T: Point> IntervalSet<T> {
     }
 
     /// The start of the first interval and the end of the last, if there are any.
-    pub(super) fn ends(&self) -> Option<(Option<&Cut<T>>, Option<&Cut<T>>)> {
+    pub(super) fn ends(&self) -> Option<Ends<'_, T>> {
         let (cuts, starts_inside) = (&*self.cuts, self.starts_inside);
         let ends_inside = starts_inside ^ (cuts.len() % 2 == 1);
         (!self.is_empty()).then(|| (cuts.first().filter(|_| !starts_inside), cuts.last().filter(|_| !ends_inside)))

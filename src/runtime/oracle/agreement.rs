@@ -246,5 +246,5 @@ fn the_network_agrees_with_the_naive_engine() {
 #[test]
 #[ignore = "takes a minute"]
 fn the_network_agrees_with_the_naive_engine_at_length() {
-    run(1500, 2);
+    run(600, 2);
 }

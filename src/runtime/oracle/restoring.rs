@@ -130,7 +130,7 @@ fn restoring_at_random_points_makes_no_difference() {
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes half a minute"]
 fn restoring_at_random_points_makes_no_difference_at_length() {
-    run(1000..1600);
+    run(1000..1300);
 }

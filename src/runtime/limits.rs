@@ -36,11 +36,11 @@ impl Limits {
         Self { fuel, ..self }
     }
 
-    /// Sets roughly the most bytes in values and partial matches. The default is 2 GiB, and the most that counts is 32.
+    /// Sets roughly the most bytes in values and partial matches. The default is 2 GiB, and the most that counts is 16.
     #[must_use]
     pub fn memory(self, bytes: usize) -> Self {
-        // Beyond this, ids of 32 bits could run out.
-        Self { memory: bytes.min(usize::try_from(32u64 << 30).unwrap_or(usize::MAX)), ..self }
+        // Beyond this, ids of 31 bits could run out.
+        Self { memory: bytes.min(usize::try_from(16u64 << 30).unwrap_or(usize::MAX)), ..self }
     }
 
     /// Sets how deep calls of functions may nest. The default is 2,000. Calls also stop at 1 MiB of the thread's stack.

@@ -76,19 +76,23 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn rules(&mut self) -> String {
-        let (mut text, mut opening) = (HEADER.to_owned(), (String::new(), Scope::default()));
+        /// With more elements than this in a row, the naive engine can take minutes.
+        const LONGEST: usize = 4;
+        let (mut text, mut opening, mut opened) = (HEADER.to_owned(), (String::new(), Scope::default()), 0);
         self.is_plain = self.below(2) == 1;
         for index in 0..=self.below(5) {
-            // Repeating an opening makes rules share nodes.
+            // Repeating an opening makes rules share nodes, and lengthening it makes them share some of those.
             if index == 0 || self.below(if self.is_plain { 4 } else { 2 }) == 0 {
-                opening.1 = Scope::default();
-                opening.0 = (0..self.below(3)).map(|_| self.pattern(&mut opening.1)).collect();
+                (opening.1, opened) = (Scope::default(), self.below(3));
+                opening.0 = (0..opened).map(|_| self.pattern(&mut opening.1)).collect();
             }
-            if self.below(6) == 5 && opening.1.facts.len() < 3 {
+            if self.below(6) == 5 && opened < LONGEST - 1 {
                 opening.0 += &self.pattern(&mut opening.1);
+                opened += 1;
             }
             let (mut condition, mut scope) = opening.clone();
-            condition.extend((0..self.below(3)).map(|_| self.element(&mut scope, 2)));
+            let depth = if opened < LONGEST - 1 { 2 } else { 0 };
+            condition.extend((0..self.below(3).min(LONGEST - opened)).map(|_| self.element(&mut scope, depth)));
             let (attributes, action) = (self.attributes(&scope), self.action(index, &scope));
             text += &format!("rule r{index} {attributes}\nwhen {condition}\nthen {action} end\n");
         }

@@ -107,6 +107,7 @@ impl Engine {
     }
 
     /// Makes a fact of a record that has just been made.
+    #[cfg(feature = "json")]
     #[inline(always)]
     pub(crate) fn insert_new(&mut self, record: RecordId, ty: TypeId) -> FactKey {
         self.state.state_new_fact(&self.network, record, ty)

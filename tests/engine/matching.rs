@@ -40,6 +40,14 @@ fn a_dear_prefix_is_not_found_again_for_each_fact() {
 }
 
 #[test]
+fn a_witness_among_many_is_found_at_once() {
+    assert_linear("rule company when A($n : n) exists A(n != $n) then end", |session, size| {
+        (0..size - 1).for_each(|n| _ = insert(session, "A", n));
+        fire(session) + (insert(session, "A", -1), fire(session)).1
+    });
+}
+
+#[test]
 fn taking_the_least_again_and_again_is_linear() {
     assert_linear("rule least when $a : A($n : n) not A(n < $n) then delete($a); end", |session, size| {
         (0..size).for_each(|n| _ = insert(session, "A", n));

@@ -224,32 +224,44 @@ impl Search<'_> {
     /// Whether they could when the branch was last reached, with the same totals as now.
     pub(super) fn held(&mut self, steps: &[Step], frame: &mut Frame) -> Result<bool, Fault> {
         for (step, taken) in steps.iter().zip(1..) {
-            let (others, old, new) = (self.pending.len(), (NONE, self.seen), (self.seen, VersionId::MAX));
-            let mut gather = |lookup, ages| {
-                self.gather_all(lookup, false, ages, frame);
-                self.gather_all(lookup, true, old, frame);
-                self.pending.len() > others
-            };
+            let (old, new) = ((NONE, self.seen), (self.seen, VersionId::MAX));
             let goes_on = match step {
                 Step::Join(lookup) => {
-                    gather(lookup, old);
-                    return self
-                        .any_pending(others, lookup.slot, frame, |this, frame| this.held(&steps[taken..], frame));
+                    let others = self.pending.len();
+                    self.gather_all(lookup, false, old, frame);
+                    self.gather_all(lookup, true, old, frame);
+                    let rest_held = |this: &mut Self, frame: &mut Frame| this.held(&steps[taken..], frame);
+                    return self.any_pending(others, lookup.slot, frame, rest_held);
                 }
-                Step::Exists(lookup, wanted) => gather(lookup, old) == *wanted,
-                Step::Accumulate(accumulation) => !gather(&accumulation.lookup, new) && self.passes(step, frame)?,
+                Step::Exists(lookup, wanted) => self.any_aged_or_departed(lookup, old, frame) == *wanted,
+                Step::Accumulate(accumulation) => {
+                    !self.any_aged_or_departed(&accumulation.lookup, new, frame) && self.passes(step, frame)?
+                }
                 Step::Check(checks) => Check::all(checks, self.words, frame),
                 Step::Quantifier { wanted, alternatives } => {
                     let mut verdicts = alternatives.iter().map(|steps| self.held(steps, frame));
                     verdicts.find(|verdict| !matches!(verdict, Ok(false))).transpose()?.is_some() == *wanted
                 }
             };
-            self.pending.truncate(others);
             if !goes_on {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Whether a living version of these ages fits the frame, or one that has departed.
+    fn any_aged_or_departed(&mut self, lookup: &Lookup, ages: Ages, frame: &mut Frame) -> bool {
+        let (place, words) = (usize::from(lookup.place), &*self.words);
+        let present = (&mut self.all_stores[self.stores[place] as usize].shelf, lookup.class, ages);
+        let departed = (&mut self.departed[place - self.facts], EVER, (NONE, self.seen));
+        [present, departed].into_iter().any(|(shelf, class, (after, until))| {
+            let living = Living { words, class };
+            let candidates = shelf.probe(lookup, living, frame);
+            let searched = shelf.search(lookup, candidates, living, frame, |id| after < id && id <= until);
+            self.visits += searched.visits + 1;
+            searched.stopped
+        })
     }
 
     #[inline(never)]

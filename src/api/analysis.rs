@@ -20,6 +20,7 @@ pub(super) struct Request<'a> {
     pub(super) sources: &'a Sources,
     pub(super) bindings: &'a Bindings,
     pub(super) options: Option<&'a Options>,
+    pub(super) equal_facts_merge: bool,
 }
 
 impl Analysis {
@@ -32,10 +33,11 @@ impl Analysis {
     /// Of rules that do not. Findings are made with the fewest values that inferred types may have, so that witnesses
     /// are real. One that claims something of all values must also be made with the most.
     pub(super) fn inferred(request: &Request<'_>) -> Result<Self, Vec<Diagnostic>> {
-        let Request { sources, bindings, options } = *request;
+        let Request { sources, bindings, options, equal_facts_merge } = *request;
         let mut evidence = Findings::gather(sources, bindings);
         let mut load = |reading| {
-            let Sketch { program, unknowns, mut warnings } = evidence.sketch(sources, bindings, reading)?;
+            let Sketch { mut program, unknowns, mut warnings } = evidence.sketch(sources, bindings, reading)?;
+            program.equal_facts_merge = equal_facts_merge;
             sources.drop_repeats(&mut warnings);
             let network = Network::new(sources.clone(), program, Tuning::default())?;
             Ok::<_, Vec<Diagnostic>>((Arc::new(network), unknowns, warnings))

@@ -100,14 +100,14 @@ impl Builder {
     /// With the mistakes that no missing class could explain, or with the report if it has a denied finding.
     pub fn check(mut self) -> Result<Analysis, LoadError> {
         let (bindings, options) = (self.bindings()?, self.verification.as_ref());
+        let request =
+            Request { sources: &self.sources, bindings: &bindings, options, equal_facts_merge: self.equal_facts_merge };
         let analysis = match self.load(&bindings) {
             Ok((network, warnings)) => Analysis::exact(network, warnings, options),
-            Err(_) => Analysis::inferred(&Request { sources: &self.sources, bindings: &bindings, options }).map_err(
-                |mut errors| {
-                    self.sources.drop_repeats(&mut errors);
-                    self.refusal(errors, None)
-                },
-            )?,
+            Err(_) => Analysis::inferred(&request).map_err(|mut errors| {
+                self.sources.drop_repeats(&mut errors);
+                self.refusal(errors, None)
+            })?,
         };
         if self.denied.is_some_and(|denied| analysis.report().worst() >= Some(denied)) {
             return Err(self.refusal(analysis.warnings().into(), Some(analysis.report().clone())));

@@ -27,8 +27,8 @@ static WORD: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(super) fn check(sources: &Sources, options: &Options) -> (Vec<Diagnostic>, Option<Report>) {
-    match RuleBase::builder().sources(copies(sources)).verify(options.clone()).build() {
-        Ok(rules) => (rules.warnings().to_vec(), Some(rules.report().clone())),
+    match RuleBase::builder().sources(copies(sources)).verify(options.clone()).check() {
+        Ok(analysis) => (analysis.warnings().to_vec(), Some(analysis.report().clone())),
         Err(error) => (error.diagnostics().to_vec(), None),
     }
 }

@@ -105,6 +105,7 @@ impl Document {
 
     /// The text's errors or, once it has none, the verifier's findings.
     ///
+    /// DRL is read as [`Builder::check`](crate::Builder::check) reads it, so it may import classes that are not there.
     /// A finding appears on each of its rules, with the others as related places and its kind as its code.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let options = Options::default().most_findings(MOST_FINDINGS);
@@ -160,6 +161,10 @@ impl Document {
             let message = format!("undecided ({}): {}", question.kind, question.reason);
             let diagnostic = Diagnostic::new(crate::Severity::Note, "undecided", Span::default(), message);
             diagnostics.extend(self.on_each(&question.rules, diagnostic));
+        }
+        for part in report.unanalysed() {
+            let message = format!("not analysed: {}", part.reason);
+            diagnostics.push(Diagnostic::new(crate::Severity::Note, "not-analysed", part.span, message));
         }
         diagnostics
     }

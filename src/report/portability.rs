@@ -169,7 +169,8 @@ pub fn portability_text(report: &Report) -> String {
     }
     for Total { name: Name { kind, name, inferred }, rules } in &document.bind {
         let inferred = inferred.map(|ty| format!(" : {ty}")).unwrap_or_default();
-        let _ = writeln!(out, "  {kind:12}{} ({})", harmless(&format!("{name}{inferred}")), counted(*rules, "rule"));
+        let users = if *rules == 0 { "declarations".into() } else { counted(*rules, "rule") };
+        let _ = writeln!(out, "  {kind:12}{} ({users})", harmless(&format!("{name}{inferred}")));
     }
     document.notices.iter().for_each(|notice| _ = writeln!(out, "notice: {}", harmless(notice)));
     let Document { rules, runs, needs_binding, unread, unsupported, .. } = document;

@@ -52,8 +52,9 @@ impl<'a> Review<'a> {
                 obstacle().map(|found| format!("the rules may trigger each other, but {}", found.error.message))
             }
             Kind::Conflict | Kind::Overlap | Kind::Gap | Kind::Policy => None,
-            _ => (needs().next().is_some() && !(self.holds_widely)(kind, rules))
-                .then(|| "it holds only if inferred values are whole numbers, not null, or unlike each other".into()),
+            _ => (needs().next().is_some() && !(self.holds_widely)(kind, rules)).then(|| {
+                "it holds only if inferred values are whole numbers, not text, not null, or unlike each other".into()
+            }),
         }
     }
 

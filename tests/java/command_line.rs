@@ -31,7 +31,7 @@ fn types_writes_either_form() {
 #[test]
 fn a_folder_without_java_is_a_mistake() {
     for (arguments, message) in [
-        ("run cases/beans/rules.drl --java nowhere", "cannot read nowhere"),
+        ("run cases/beans/rules.drl --java nowhere", "nowhere does not exist; `--java` takes a folder"),
         ("check cases/beans/rules.drl --java ../../grammar", "there is no `.java` file in ../../grammar"),
         ("types cases/beans/rules.drl", "give a folder with `--java`"),
     ] {

@@ -122,3 +122,10 @@ fn no_cut_in_a_file_causes_a_panic() {
     let loaded = (0..60).filter(|_| loads()).count();
     assert!((1..60).contains(&loaded), "{loaded} of 60 loaded");
 }
+
+#[test]
+fn a_misspelt_class_under_a_wildcard_gets_a_suggestion() {
+    let builder = || rules(SHOP, "import shop.*; rule r when Itme(stock > 1) then end");
+    assert_says(refusal(builder()), "did you mean `Item`?");
+    assert_says(builder().check().unwrap_err(), "did you mean `Item`?");
+}

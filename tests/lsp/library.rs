@@ -96,3 +96,13 @@ fn every_prefix_of_a_file_gets_answers_that_lie_within_it() {
         }
     }
 }
+
+#[test]
+fn imported_classes_are_inferred() {
+    let text = "import shop.Order
+        rule never when Order( total > 100, total < 50 ) then end
+        rule nightly timer( int: 1s ) when then end";
+    let diagnostics = Document::new(Language::Drl, Source::new("a", text)).diagnostics();
+    let codes: Vec<_> = diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
+    assert_eq!(codes, ["unsatisfiable", "undecided", "not-analysed"]);
+}

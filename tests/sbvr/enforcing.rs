@@ -133,7 +133,8 @@ fn run(name: &str, cases: &str, format: &str) -> (i32, String) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("policy.sbvr"), policy(&["rent is at most 10.5 if shop is open"])).unwrap();
     std::fs::write(folder.path().join(name), cases).unwrap();
-    let arguments = ["run", "policy.sbvr", "--facts", name, "--format", format];
+    let arguments = ["run", "policy.sbvr", "--facts", name, "--format"];
+    let arguments = arguments.into_iter().chain(format.split(' '));
     let output = Command::new(env!("CARGO_BIN_EXE_verete")).args(arguments).current_dir(&folder).output().unwrap();
     (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
 }
@@ -169,4 +170,18 @@ fn bad_cases_are_all_listed_and_nothing_is_judged() {
     ];
     assert!(outputs.iter().all(|output| output.0 == 2));
     insta::assert_snapshot!(outputs.map(|output| output.1).concat());
+}
+
+#[test]
+fn flags_that_only_drl_can_use_are_refused() {
+    for (flag, named) in [("--max-firings 1", "--max"), ("--seed 1", "--seed"), ("--java .", "--java")] {
+        let (status, output) = run("a.csv", "rent\n3\n", &format!("text {flag}"));
+        assert!(status == 2 && output.contains(named) && output.contains("for DRL"), "{output}");
+    }
+}
+
+#[test]
+fn a_footer_is_no_case() {
+    let (_, output) = run("a.csv", "id,rent\nA,3\nB,4\nTotal,7\nExported on Monday\n", "count");
+    assert!(output.starts_with("{\"cases\":2,") && output.contains("left out as"), "{output}");
 }

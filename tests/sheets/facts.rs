@@ -113,12 +113,17 @@ fn the_type_is_told_by_the_flag_the_file_or_the_fields() {
 
 #[test]
 fn what_is_left_out_or_assumed_gets_a_warning() {
-    let cases: [(&[u8], usize, &str, &str); 10] = [
+    let cases: [(&[u8], usize, &str, &str); 15] = [
         (b"name,netTotal,colour\na,1,red", 1, "C1", "no field `colour`, so the column is left out"),
         (b",name,netTotal\n0,a,1", 1, "A2", "this column has no heading"),
         (b"name,netTotal\na,1\nb,2\nTotal,3", 2, "A4", "left out as the totals"),
         (b"name,netTotal\na,1\nb,2\n,3", 2, "B4", "left out as the totals"),
         (b"name,netTotal\na,1\nb,2\nTotal,9", 3, "A4", "--skip-row 4"),
+        (b"name,netTotal\na,1\nb,2\nMade on Monday", 2, "A4", "left out as a note"),
+        (b"id,name\n1,a\n2,b\nMade on Monday,", 2, "A4", "left out as a note"),
+        (b"name,netTotal\na,1\nb,2\nMade on Monday,", 3, "A4", "may be a note below the table"),
+        (b"name,netTotal\na,1\nb,2\n,3\nMade on Monday", 2, "B4", "left out as the totals"),
+        (b"name,netTotal\na,1\nb,2\nAverage,1.5\nTotal,3", 3, "A4", "looks like totals"),
         (b"name,netTotal\n(text),(EUR)\na,1\n\nMade on Monday", 1, "A2", "left out as the units"),
         (b"name,netTotal\na,", 1, "B2", "takes its default"),
         (b"name,due\na,14-Mar-26", 1, "B2", "is read as 2026-03-14"),

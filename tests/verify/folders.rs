@@ -107,3 +107,34 @@ fn portability_sorts_the_rules() {
     );
     assert_eq!(folder.run("check rules.drl --portability --format html").0, 2);
 }
+
+#[test]
+fn portability_says_that_the_type_of_a_global_is_for_the_declarations() {
+    let text = Folder::with("global shop.Audit audit").run("check rules.drl --portability").1;
+    assert!(text.contains("shop.Audit (declarations)"), "{text}");
+}
+
+#[test]
+fn a_file_with_an_error_costs_only_itself() {
+    let folder = Folder::with(&discount("shop", 1));
+    folder.write("more.drl", &discount("shop", 2));
+    folder.write("broken.drl", "rule r when Order( total > ) then end");
+    assert_eq!(conflicts(&folder, "."), (json!(2), vec![json!(["r2", "r1"])]));
+    let (status, output, errors) = folder.run("check .");
+    assert!(status == 2 && errors.contains("broken.drl:1:"), "{errors}");
+    assert!(output.contains("left out for errors") && output.contains(": ./broken.drl"), "{output}");
+    assert_eq!(folder.run("check broken.drl").1, "");
+    assert_eq!(folder.run("check . --write-baseline known").0, 2);
+    assert!(!folder.0.path().join("known").exists());
+}
+
+#[test]
+fn a_kmodule_can_make_equal_objects_one_fact() {
+    let folder = Folder::with("declare Q v : int @key end rule a when Q() then insert( new Q(1) ); end");
+    let cycles = |behaviour: &str| {
+        folder.write("kmodule.xml", &format!(r#"<kmodule><kbase name="all" equalsBehavior="{behaviour}"/></kmodule>"#));
+        let output = folder.run("check .").1;
+        (output.contains("warning[cycle]"), output.contains("`run --equality`"))
+    };
+    assert_eq!([cycles("identity"), cycles("equality")], [(true, false), (false, true)]);
+}

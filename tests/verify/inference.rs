@@ -38,7 +38,7 @@ fn what_is_impossible_for_any_type_is_an_error() {
         "Order( status == Status.OPEN, getStatus() == Status.HELD )",
         "Order( customer.age >= 18, customer.getAge() < 18 )",
         r#"Order( tags["a"].asText() == "x", tags.get("a").asText() == "y" )"#,
-        r#"Order( size > "10", size < "9" )"#,
+        r#"Order( size > "20", size < "19" )"#,
         r#"Order( day > "01-Mar-2026", day < "01-Feb-2026" )"#,
         "Order( score(this) > 1, score(this) < 1 )",
         "Order( isLate(3), total > 1, total < 1 )",
@@ -59,6 +59,9 @@ fn what_turns_on_the_class_is_undecided() {
         "Order( code == Codes.FIRST, code == Others.FIRST )",
         "Order( total > Limits.HIGH, total < Limits.LOW )",
         r#"Order( tier > "GOLD", tier < "BRONZE" )"#,
+        r#"Order( code > "10", code < "9" )"#,
+        r#"Order( code >= "1.0", code < "1" )"#,
+        r#"Order( day > "01-Feb-2026", day < "01-Jan-2026" )"#,
         "Order( lines.size() > 0, lines.empty )",
         "Order( isLate(3), !isLate(4) )",
         r#"Person( name : name == "Ada" ) Pet( name == "Rex" )"#,
@@ -68,6 +71,12 @@ fn what_turns_on_the_class_is_undecided() {
     ] {
         assert_eq!(of_conditions(&[conditions]), ["undecided unsatisfiable a"], "{conditions}");
     }
+}
+
+#[test]
+fn a_lambda_without_its_classes_says_what_it_lacks() {
+    let report = report("rule a when $o : Order() then $o.getLines().forEach( line -> line.ship() ); end");
+    assert!(report.unanalysed()[0].reason.contains("without the classes"), "{:?}", report.unanalysed());
 }
 
 #[test]

@@ -9,6 +9,7 @@ const TYPES: &str = "
     declare Sub extends P  z : int  end
     declare Q  v : int  w : int  end
     declare K  id : int @key  v : int  end
+    declare T  x : int  tags : java.util.List  end
     declare R  k : K  v : int  end
     function boolean odd(int n) { return n % 2 != 0; }
 ";
@@ -146,6 +147,7 @@ fn triggers_respect_what_stops_them() {
         (&["Q(v == 0) | insert(new Q());"], &["warning cycle a"]),
         (&["$p : P(x == 1) | modify($p) { setX($p.getX() + 1) }"], &[]),
         (&["$p : P(x > 1) | update($p);"], &["warning cycle a"]),
+        (&["$t : T(x > 1) | $t.getTags().add(1); modify($t) { setX(2) }"], &["warning cycle a"]),
         (&["lock-on-active | $p : P(x > 1) | modify($p) { setX(5) }"], &[]),
         (&["$p : P(x < y) | modify($p) { setX($p.getY()) }"], &[]),
     ]);
@@ -248,4 +250,13 @@ fn nothing_is_concluded_from_clocks_chance_inline_code_or_code_that_may_be_skipp
         );
     }
     check(&[(&[r#"$d : java.util.Date(this < "01-Mar-2026", this > "01-Apr-2026")"#], DEAD)]);
+}
+
+#[test]
+fn a_cycle_that_a_changed_collection_may_end_is_undecided() {
+    for when in [r#"$t : T(tags not contains "x")"#, r#"$t : T() not String(this == "x") from $t.tags"#] {
+        let report = crate::verify(&source(&[&format!(r#"{when} | $t.getTags().add("x"); update($t);"#)]));
+        let outline = crate::outline(&report);
+        assert!(report.findings().is_empty() && outline.contains(&"undecided cycle a".into()), "{when}: {outline:?}");
+    }
 }

@@ -20,6 +20,10 @@ pub struct JavaSource {
 }
 
 impl JavaSource {
+    pub fn any(&self) -> bool {
+        !self.paths.is_empty()
+    }
+
     pub fn configure(&self, builder: Builder) -> Result<Builder, Failure> {
         if self.classes.get().is_none() && !self.paths.is_empty() {
             let _ = self.classes.set(read_classes(&self.paths)?);
@@ -37,6 +41,10 @@ pub fn read_classes(paths: &[PathBuf]) -> Result<Classes, Failure> {
 /// In the order of their paths, and without hidden folders.
 fn java_files(root: &Path) -> Result<Vec<PathBuf>, Failure> {
     let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    if !root.exists() {
+        let root = root.display();
+        return Err(Failure::bad_input(format_args!("{root} does not exist; `--java` takes a folder of Java source")));
+    }
     let mut files = Vec::new();
     for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_shown) {
         let path = entry.map_err(|error| console::unreadable(root, &error.into()))?.into_path();

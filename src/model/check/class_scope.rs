@@ -104,6 +104,13 @@ impl<'s> Checker<'s> {
         }
     }
 
+    /// The names of the classes that the package at hand can use without their package.
+    pub(super) fn classes_in_view(&self) -> impl Iterator<Item = &str> {
+        let classes = self.classes();
+        let names = classes.ids().map(|id| classes[id].name.as_str());
+        names.filter(|name| self.class_in(self.package(), name).is_some())
+    }
+
     pub(super) fn class_in(&self, package: &Package<'s>, name: &str) -> Option<ClassId> {
         let classes = self.classes();
         classes.resolve_with(name, |first| match package.imports.get(first) {

@@ -18,7 +18,11 @@ impl<'s> Checker<'s> {
         let span = expr.span;
         let Some((ty, signature)) = expected.and_then(|ty| Some((ty, library::lambda_signature(ty)?))) else {
             if expected != Some(&Type::Error) {
-                self.error("type-mismatch", span, "no function is wanted here", "pass it to a method that takes one");
+                let (message, help) = match self.infers() && self.uses_unknowns() {
+                    true => ("what this lambda is given cannot be told without the classes", "add their Java source"),
+                    false => ("a lambda or a method reference cannot stand here", "pass it to a method that takes one"),
+                };
+                self.error("type-mismatch", span, message, help);
             }
             return (invalid(span), None);
         };

@@ -99,6 +99,7 @@ impl Checker<'_> {
         let package = self.package();
         let own = package.types.keys().map(String::as_str).chain(package.queries.keys().map(|name| &**name));
         own.chain(self.bindings.types.iter().map(|bound| last_part(&bound.name)))
+            .chain(self.classes_in_view())
             .chain(library::class_names().map(|name| -> &str { name }))
             .chain(Primitive::ALL.map(|primitive| primitive.name()))
             .map(String::from)

@@ -51,6 +51,9 @@ impl<'a> Verifier<'a> {
         let places =
             suspects.iter().enumerate().flat_map(|(place, rules)| rules.iter().map(move |&rule| (rule, place)));
         let suspect: HashMap<_, _> = places.collect();
+        let reads_objects =
+            |rules: &Vec<usize>| rules.iter().flat_map(|&rule| self.base.ways(rule)).any(Way::reads_library_objects);
+        let reads_objects: Vec<_> = suspects.iter().map(reads_objects).collect();
         let (mut budget, mut doubts, mut confirmed) = (Budget::new(self.judge.steps), HashMap::default(), Vec::new());
         for edges in proposed.chunk_by(|a, b| a.from.0 == b.from.0) {
             budget.next_rule();
@@ -67,6 +70,9 @@ impl<'a> Verifier<'a> {
                     false => self.judge.triggers(edge.from, edge.to),
                 };
                 match verdict {
+                    Verdict::Yes(()) if let Some(reason) = self.base.unseen_end(edge, reads_objects[*place]) => {
+                        doubts.entry(*place).or_insert_with(|| reason.into());
+                    }
                     Verdict::Yes(()) => confirmed.push(edge),
                     Verdict::No => {}
                     Verdict::Unknown(reason) => _ = doubts.entry(*place).or_insert(reason),
@@ -157,6 +163,18 @@ impl Base<'_> {
         !self.are_contemporary(from.0, to.0)
             || (attributes.no_loop && std::ptr::eq(from.1, to.1))
             || (attributes.lock_on_active && attributes.agenda_group == self.attributes(from.0).agenda_group)
+    }
+
+    /// What the decision procedure does not model, and may end a cycle through this edge.
+    fn unseen_end(&self, edge: Edge<'_>, cycle_reads_objects: bool) -> Option<&'static str> {
+        let action = &edge.from.1.action;
+        if action.mutates && cycle_reads_objects {
+            Some("an action changes a collection or another object that the conditions may read")
+        } else if self.program.equal_facts_merge && action.inserts().next().is_some() {
+            Some("an action inserts a fact, which changes nothing if an equal one is there")
+        } else {
+            None
+        }
     }
 
     /// The edges between rules. `no-loop` guards each way by itself, so such a rule loops only if its ways form a cycle.

@@ -9,7 +9,7 @@ use crate::diag::{Sources, Span};
 use crate::model::{Attributes, Expr, ExprKind, Place, Program, Salience, VarId};
 use crate::network::Network;
 use crate::pattern::{Branch, Element, Form, Matcher, Pattern, QueryFormId};
-use crate::value::Schema;
+use crate::value::{Schema, Type};
 
 pub(super) struct Base<'a> {
     pub(super) program: &'a Program,
@@ -140,6 +140,19 @@ impl<'a> Way<'a> {
     pub(super) fn own(&self) -> impl Iterator<Item = &Use<'a>> + Clone {
         self.uses.iter().filter(|usage| usage.role == Role::Own)
     }
+
+    /// Whether its conditions may look into a collection or another object of the library.
+    pub(super) fn reads_library_objects(&self) -> bool {
+        let may_read = |expr: &Expr| {
+            matches!(expr.ty, Type::Library(..) | Type::Array(_)) || matches!(expr.kind, ExprKind::Call(..))
+        };
+        let mut found = self.uses.iter().any(|Use { matcher, pattern, .. }| {
+            let joined = matcher.joins.iter().flat_map(|join| [&join.own, &join.other]);
+            pattern.residue.iter().chain(&matcher.residue).chain(joined).any(|expr| expr.contains(may_read))
+        });
+        self.elements().iter().for_each(|element| each_expr(element, &mut |expr| found |= may_read(expr)));
+        found
+    }
 }
 
 impl Use<'_> {
@@ -180,14 +193,17 @@ fn uses<'a>(form: &'a Form, branch: &'a Branch) -> Vec<Use<'a>> {
 
 /// Visits the slots that an element reads, its own among them.
 pub(super) fn each_slot_read(element: &Element, visit: &mut dyn FnMut(VarId)) {
-    fn read<'e>(exprs: impl IntoIterator<Item = &'e Expr>, visit: &mut dyn FnMut(VarId)) {
-        for expr in exprs {
-            expr.walk(&mut |expr| {
-                if let ExprKind::Var(slot) = expr.kind {
-                    visit(slot);
-                }
-            });
+    each_expr(element, &mut |expr| {
+        if let ExprKind::Var(slot) = expr.kind {
+            visit(slot);
         }
+    });
+}
+
+/// Visits all parts of an element's expressions, but for those that read only the value which a pattern tests.
+fn each_expr(element: &Element, visit: &mut dyn FnMut(&Expr)) {
+    fn read<'e>(exprs: impl IntoIterator<Item = &'e Expr>, visit: &mut dyn FnMut(&Expr)) {
+        exprs.into_iter().for_each(|expr| expr.walk(&mut |part| visit(part)));
     }
     if let Element::Fact(matcher) | Element::From { matcher, .. } = element {
         read(matcher.joins.iter().map(|join| &join.other).chain(&matcher.residue), visit);
@@ -196,11 +212,11 @@ pub(super) fn each_slot_read(element: &Element, visit: &mut dyn FnMut(VarId)) {
         Element::Fact(_) => {}
         Element::From { source: expr, .. } | Element::Test(expr) => read([expr], visit),
         Element::Not(branches) | Element::Exists(branches) => {
-            branches.iter().flatten().for_each(|element| each_slot_read(element, visit));
+            branches.iter().flatten().for_each(|element| each_expr(element, visit));
         }
         Element::Accumulate { contributors, .. } => {
             read(contributors.iter().flat_map(|way| &way.inputs), visit);
-            contributors.iter().flat_map(|way| &way.elements).for_each(|element| each_slot_read(element, visit));
+            contributors.iter().flat_map(|way| &way.elements).for_each(|element| each_expr(element, visit));
         }
         Element::Call { arguments, .. } => read(arguments, visit),
     }

@@ -79,6 +79,10 @@ fn check_usage(command: &Command) -> Result<(), Failure> {
         "--script and --trace are for DRL; an SBVR policy takes its cases from --facts"
     } else if command.questions.any() || command.saving.any() {
         "explanations and snapshots are for DRL; an SBVR policy judges each case alone"
+    } else if command.limits.any() {
+        "the --max flags are for DRL; an SBVR policy cannot loop, and judges a case in time linear in its size"
+    } else if command.java.any() || command.setting.any() {
+        "--java, --now, --seed and --equality are for DRL; an SBVR policy has only its vocabulary"
     } else if command.select.is_some() {
         "--select is for DRL; the result of a policy has a row for each case"
     } else if command.facts.is_empty() {

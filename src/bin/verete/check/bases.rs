@@ -12,10 +12,16 @@ const RULE_FILES: [&str; 3] = ["drl", "rdrl", "sbvr"];
 /// Drools' other ways of writing rules: DSL, templates, guided tables and DMN.
 const OTHER_FORMATS: [&str; 5] = ["dslr", "rdslr", "drt", "gdst", "dmn"];
 
-/// Rule files, in groups that are checked together.
+/// Rule files that are checked together.
+pub struct Base {
+    pub files: Vec<PathBuf>,
+    /// Whether equal objects are one fact.
+    pub equality: bool,
+}
+
 #[derive(Default)]
 pub struct Bases {
-    pub groups: Vec<Vec<PathBuf>>,
+    pub groups: Vec<Base>,
     /// What the user should know of how they were grouped, and of files that were passed over.
     pub notices: Vec<String>,
 }
@@ -58,28 +64,30 @@ impl Bases {
         let mut bases = Self::default();
         for module in modules {
             let own: Vec<_> = files.iter().filter(|file| owner(file) == Some(&module.path)).collect();
-            for (name, files) in module.bases(&own)? {
-                let count = counted(files.len(), "file");
-                bases.notices.push(format!("the base \"{name}\" of {} has {count}", module.path.display()));
-                bases.groups.push(files);
+            for (name, base) in module.bases(&own)? {
+                let (path, count) = (module.path.display(), counted(base.files.len(), "file"));
+                let setting =
+                    if base.equality { ", and takes equal objects for one fact, like `run --equality`" } else { "" };
+                bases.notices.push(format!("the base \"{name}\" of {path} has {count}{setting}"));
+                bases.groups.push(base);
             }
         }
         let taken: BTreeSet<_> = bases.files().collect();
         let rest: Vec<_> = files.iter().filter(|file| !taken.contains(file)).cloned().collect();
         if let Some(named) = some(&rest) {
             bases.notices.extend(modules.first().map(|_| format!("in no base, and so checked as another: {named}")));
-            bases.groups.push(rest);
+            bases.groups.push(Base { files: rest, equality: false });
         }
         Ok(bases)
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
-        self.groups.iter().flatten()
+        self.groups.iter().flat_map(|base| &base.files)
     }
 }
 
 /// The first of some files, and how many more there are.
-fn some(files: &[PathBuf]) -> Option<String> {
+pub fn some(files: &[PathBuf]) -> Option<String> {
     let (first, rest) = files.split_first()?;
     let more = if rest.is_empty() { String::new() } else { format!(" and {}", counted(rest.len(), "more file")) };
     Some(format!("{}{more}", first.display()))

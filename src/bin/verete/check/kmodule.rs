@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::bases::Base;
 use crate::console::{self, Failure};
 
 pub struct Module {
@@ -11,11 +12,13 @@ pub struct Module {
     bases: Vec<KieBase>,
 }
 
+#[derive(Default)]
 struct KieBase {
     name: String,
     /// Names, perhaps with `!` before them or `*` after. No entry means all.
     packages: Vec<String>,
     includes: Vec<String>,
+    equality: bool,
 }
 
 impl Module {
@@ -29,11 +32,12 @@ impl Module {
                 entries.filter(|entry| !entry.is_empty()).map(String::from).collect()
             };
             let name = element.attribute("name").unwrap_or("default").into();
-            KieBase { name, packages: list("packages"), includes: list("includes") }
+            let equality = element.attribute("equalsBehavior").is_some_and(|it| it.eq_ignore_ascii_case("equality"));
+            KieBase { name, packages: list("packages"), includes: list("includes"), equality }
         };
         let mut bases: Vec<_> = document.descendants().filter(|node| node.has_tag_name("kbase")).map(base).collect();
         if bases.is_empty() {
-            bases.push(KieBase { name: "default".into(), packages: Vec::new(), includes: Vec::new() });
+            bases.push(KieBase { name: "default".into(), ..KieBase::default() });
         }
         let folder = path.parent().unwrap_or(path);
         let root = folder.parent().filter(|_| folder.ends_with("META-INF")).unwrap_or(folder);
@@ -41,15 +45,15 @@ impl Module {
         Ok(Self { path: path.into(), root: root.into(), bases })
     }
 
-    /// The name and the files of each base that has any.
-    pub fn bases(&self, files: &[&PathBuf]) -> Result<Vec<(&str, Vec<PathBuf>)>, Failure> {
+    /// Each base that has any of the files, with its name.
+    pub fn bases(&self, files: &[&PathBuf]) -> Result<Vec<(&str, Base)>, Failure> {
         let packages = files.iter().map(|file| self.package_of(file)).collect::<Result<Vec<_>, _>>()?;
         let bases = self.bases.iter().map(|base| {
             let parts = self.with_included(base);
             let own = files.iter().zip(&packages).filter(|(_, package)| parts.iter().any(|part| part.takes(package)));
-            (base.name.as_str(), Vec::from_iter(own.map(|(&file, _)| file.clone())))
+            (base.name.as_str(), Base { files: own.map(|(&file, _)| file.clone()).collect(), equality: base.equality })
         });
-        Ok(bases.filter(|(_, files)| !files.is_empty()).collect())
+        Ok(bases.filter(|(_, base)| !base.files.is_empty()).collect())
     }
 
     fn with_included<'m>(&'m self, base: &'m KieBase) -> Vec<&'m KieBase> {

@@ -1,6 +1,7 @@
 //! `verete check` and `verete explain`.
 
 mod bases;
+mod drl;
 mod kmodule;
 
 use std::io::Write;
@@ -9,9 +10,10 @@ use std::path::{Path, PathBuf};
 use verete::house::HouseRules;
 use verete::report::{self, Baseline, Colour};
 use verete::verify::{Kind, Options, OutsideSolver, Report};
-use verete::{Builder, LoadError, RuleBase, Severity, sbvr};
+use verete::{LoadError, Severity, sbvr};
 
 use self::bases::Bases;
+use self::drl::{Inspected, Inspection};
 use crate::console::{self, Exit, Failure, Outcome};
 use crate::run::Deny;
 
@@ -123,7 +125,11 @@ impl Check {
             read_baseline(path).map_err(refusal)?;
         }
         let mut baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
-        let mut report = self.verify(&self.options())?;
+        let Inspected { mut report, has_errors } = self.verify(&self.options())?;
+        // A baseline of only some files would let the findings of the others count as new.
+        if has_errors && (report.rules().is_empty() || self.write_baseline.is_some()) {
+            return Ok(Exit::BadInput);
+        }
         if let Some(folder) = &self.emit_smt {
             write_queries(folder, &report)?;
         }
@@ -144,7 +150,8 @@ impl Check {
             Format::Html => report::html(&report),
         };
         let is_denied = self.deny.severity().is_some_and(|denied| report.worst() >= Some(denied));
-        print(&text, if is_denied { Exit::Denied } else { Exit::Done })
+        let exit = if is_denied { Exit::Denied } else { Exit::Done };
+        print(&text, if has_errors { Exit::BadInput } else { exit })
     }
 
     fn options(&self) -> Options {
@@ -170,10 +177,15 @@ impl Check {
         if bases.files().any(|path| is_sbvr(path)) {
             return Err(Failure::bad_input("`--portability` describes DRL rules, and cannot be used with SBVR"));
         }
-        print(&render(&self.verify_drl(&bases, None)?), Exit::Done)
+        match self.verify_drl(&bases, None)? {
+            Inspected { report, has_errors: true } if report.rules().is_empty() => Ok(Exit::BadInput),
+            Inspected { report, has_errors } => {
+                print(&render(&report), if has_errors { Exit::BadInput } else { Exit::Done })
+            }
+        }
     }
 
-    fn verify(&self, options: &Options) -> Result<Report, Failure> {
+    fn verify(&self, options: &Options) -> Result<Inspected, Failure> {
         let bases = Bases::find(&self.files)?;
         let files: Vec<_> = bases.files().cloned().collect();
         match files.iter().filter(|path| is_sbvr(path)).count() {
@@ -188,39 +200,17 @@ impl Check {
                 let policy = sbvr::Policy::read(console::read_all_rules(&files)?)
                     .map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;
                 console::warn(policy.diagnostics(), policy.sources());
-                Ok(policy.verify(options))
+                Ok(Inspected { report: policy.verify(options), has_errors: false })
             }
         }
     }
 
-    /// One report on all the bases. Without options the rules are only read.
-    fn verify_drl(&self, bases: &Bases, options: Option<&Options>) -> Result<Report, Failure> {
+    /// Without options the rules are only read.
+    fn verify_drl(&self, bases: &Bases, options: Option<&Options>) -> Result<Inspected, Failure> {
         let refused = |error: LoadError| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources());
         let house = (!self.policies.is_empty())
             .then(|| HouseRules::read(console::read_all_rules(&self.policies)?).map_err(refused));
-        let house = house.transpose()?;
-        let mut whole = None::<Report>;
-        for files in &bases.groups {
-            let builder =
-                self.java.configure(RuleBase::builder())?.sources(console::read_all_rules(files)?).unverified();
-            let analysis = options.cloned().into_iter().fold(builder, Builder::verify).check().map_err(refused)?;
-            console::warn(analysis.warnings(), analysis.sources());
-            let report = match house.as_ref().zip(options) {
-                Some((house, options)) => {
-                    house.review(&analysis, options).map_err(|error| Failure::new(Exit::Stopped, error))?
-                }
-                None => analysis.report().clone(),
-            };
-            match &mut whole {
-                Some(whole) => whole.merge(report),
-                None => whole = Some(report),
-            }
-            // The process is about to end, and freeing a large rule base piece by piece takes a while.
-            std::mem::forget(analysis);
-        }
-        let mut whole = whole.unwrap_or_default();
-        bases.notices.iter().for_each(|notice| whole.add_notice(notice));
-        Ok(whole)
+        Inspection { java: &self.java, house: house.transpose()?, options }.run(bases)
     }
 }
 

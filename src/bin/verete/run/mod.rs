@@ -33,7 +33,7 @@ pub struct Command {
     #[arg(required = true)]
     pub rules: Vec<PathBuf>,
     #[command(flatten)]
-    java: crate::java::JavaSource,
+    pub java: crate::java::JavaSource,
     /// A JSON, CSV or Excel file of facts to insert first, or of a policy's cases. May be given more than once.
     #[arg(long, value_name = "[TYPE=]FILE")]
     pub facts: Vec<PathBuf>,
@@ -116,6 +116,10 @@ pub struct LimitFlags {
 }
 
 impl LimitFlags {
+    pub fn any(&self) -> bool {
+        self.max_firings.or(self.max_fuel).is_some() || self.max_memory.or(self.max_depth).is_some()
+    }
+
     fn limits(&self) -> Limits {
         let limits = Limits::default();
         let limits = self.max_firings.map_or(limits, |most| limits.firings(most));

@@ -23,6 +23,10 @@ fn time(text: &str) -> Result<DateTime, String> {
 }
 
 impl Setting {
+    pub fn any(&self) -> bool {
+        self.now.is_some() || self.seed.is_some() || self.equality
+    }
+
     pub fn configure(&self, builder: Builder) -> Builder {
         if self.equality { builder.equality(true) } else { builder }
     }

@@ -3,6 +3,7 @@
 //! Each such value has a node, and values that are compared or assigned to each other share one. What a pass over the
 //! rules observes takes effect only when it has ended, so a node means one type throughout a pass.
 
+use std::collections::BTreeSet;
 use std::ops::BitOr;
 
 use indexmap::IndexMap;
@@ -66,6 +67,8 @@ impl BitOr for Clues {
 #[derive(Clone, Debug)]
 pub(super) enum Observation {
     Clues(Clues),
+    /// It meets a string literal.
+    Quoted(String),
     /// It meets a value of a declared type, or of one from the library.
     Known(Type),
     /// It meets an instance of an inferred class.
@@ -92,6 +95,8 @@ struct Entry {
     known: Option<Type>,
     class: Option<Node>,
     constants_of: Option<String>,
+    /// The quoted numbers and dates that it meets.
+    convertible: BTreeSet<String>,
     members: IndexMap<String, Node>,
 }
 
@@ -175,6 +180,11 @@ impl Evidence {
             let entry = &mut self.entries[root.0];
             let more = match observation {
                 Observation::Clues(clues) => clues,
+                Observation::Quoted(text) => {
+                    let clues = quoted(&text);
+                    entry.convertible.extend(clues.any(Clues::QUOTED_NUMBER | Clues::QUOTED_DATE).then_some(text));
+                    clues
+                }
                 Observation::Known(ty) => agree(&mut entry.known, ty, Clues::MIXED),
                 Observation::Instance(class) => agree(&mut entry.class, class, Clues::NONE),
                 Observation::ConstantOf(class) => {
@@ -205,7 +215,9 @@ impl Evidence {
             entry.class.map(Observation::Instance),
             entry.constants_of.map(Observation::ConstantOf),
         ];
-        self.pending.extend(observations.into_iter().flatten().map(|observation| (kept, observation)));
+        let observations =
+            observations.into_iter().flatten().chain(entry.convertible.into_iter().map(Observation::Quoted));
+        self.pending.extend(observations.map(|observation| (kept, observation)));
         for (name, member) in entry.members {
             let own = *self.entries[kept.0].members.entry(name).or_insert(member);
             self.pending.push((own, Observation::Like(member)));
@@ -262,6 +274,22 @@ pub(super) fn member_label(owner: &str, name: &str) -> String {
     format!("{owner}{}{name}", if name.starts_with('[') { "" } else { "." })
 }
 
+/// What a quoted literal may have been meant as.
+fn quoted(text: &str) -> Clues {
+    let is_numeral = text.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | '-'));
+    match text {
+        "true" | "false" => Clues::QUOTED_TRUTH,
+        _ if text.parse::<i32>().is_ok() => Clues::QUOTED_WHOLE,
+        _ if is_numeral && text.parse::<f64>().is_ok() => Clues::QUOTED_FRACTION,
+        _ if date(text).is_some() => Clues::QUOTED_DATE,
+        _ => Clues::QUOTED_WORD,
+    }
+}
+
+fn date(text: &str) -> Option<jiff::civil::Date> {
+    ["%Y-%m-%d", "%d-%b-%Y"].into_iter().find_map(|format| jiff::civil::Date::strptime(format, text).ok())
+}
+
 /// Fills an empty slot, and gives `otherwise` if it holds another value.
 fn agree<T: PartialEq>(slot: &mut Option<T>, value: T, otherwise: Clues) -> Clues {
     match slot {
@@ -292,15 +320,22 @@ impl Entry {
         })
     }
 
-    /// Quoted words may be the constants of an enum, whose order is not that of their names.
+    /// Quoted words may be the constants of an enum, whose order is not that of their names. Quoted numbers and dates
+    /// may be plain text, so a proof may take them for their values only if that keeps their order.
     fn quoted_and_ordered(&self, reading: Reading) -> Type {
         let has = |clues| self.clues.any(clues);
         match (has(Clues::QUOTED_NUMBER), has(Clues::QUOTED_DATE), has(Clues::QUOTED_WORD | Clues::QUOTED_TRUTH)) {
+            _ if reading == Reading::Wide && !self.keeps_order_as_text() => Type::OBJECT,
             (true, false, false) => self.number(reading),
             (false, true, false) if reading == Reading::Narrow => Type::Date,
             (false, true, false) => Type::DateTime,
             _ => Type::OBJECT,
         }
+    }
+
+    fn keeps_order_as_text(&self) -> bool {
+        let values = self.convertible.iter().map(|text| (text.parse::<f64>().ok(), date(text)));
+        values.is_sorted_by(|a, b| a < b)
     }
 
     /// A type that allows all that is done with the value. A string will do for one that is only ever equal or not.

@@ -84,7 +84,7 @@ impl<'s> Checker<'s> {
     }
 
     /// Whether any type in the rule, function or query at hand may be a guess.
-    pub(super) fn uses_unknowns(&self) -> bool {
+    pub(in crate::model::check) fn uses_unknowns(&self) -> bool {
         let Account { unknown, .. } = &self.inference.ledger.current;
         let is_inferred = |variable: &crate::model::Variable| self.open_node(&variable.ty).is_some();
         !unknown.needs.is_empty() || !unknown.obstacles.is_empty() || self.body.variables.iter().any(is_inferred)

@@ -27,8 +27,10 @@ impl Checker<'_> {
     pub(super) fn relate(&mut self, a: &Expr, b: &Expr, how: Clues) {
         for (own, other) in [(a, b), (b, a)] {
             self.clue(&own.ty, if other.ty == Type::Null { Clues::NULL } else { how });
-            match &other.kind {
-                ExprKind::Literal(Literal::String(text)) => self.clue(&own.ty, quoted(text)),
+            match (&other.kind, self.unsettled(&own.ty)) {
+                (ExprKind::Literal(Literal::String(text)), Some(node)) => {
+                    self.evidence().observe(node, Observation::Quoted(text.to_string()));
+                }
                 _ => self.meet(&own.ty, &other.ty),
             }
         }
@@ -160,18 +162,5 @@ impl Checker<'_> {
             return items;
         }
         self.inferred_conversion(&items, &Type::Library(Class::Collection, None)).unwrap_or(items)
-    }
-}
-
-/// What a quoted literal may have been meant as.
-fn quoted(text: &str) -> Clues {
-    let is_date = |format| jiff::civil::Date::strptime(format, text).is_ok();
-    let is_numeral = text.chars().all(|c| c.is_ascii_digit() || matches!(c, '.' | '-'));
-    match text {
-        "true" | "false" => Clues::QUOTED_TRUTH,
-        _ if text.parse::<i32>().is_ok() => Clues::QUOTED_WHOLE,
-        _ if is_numeral && text.parse::<f64>().is_ok() => Clues::QUOTED_FRACTION,
-        _ if is_date("%Y-%m-%d") || is_date("%d-%b-%Y") => Clues::QUOTED_DATE,
-        _ => Clues::QUOTED_WORD,
     }
 }

@@ -96,8 +96,8 @@ impl<'s> Checker<'s> {
         let is_slip = |class: &str| class.len() > 4 && strsim::osa_distance(name, class) == 1;
         let has_no_home = package.name.is_empty() && package.wildcards.is_empty() && !package.types.is_empty();
         let is_javas = matches!(name, "Thread" | "Runtime" | "Runnable") || name.ends_with("Exception");
-        let is_misspelt =
-            nearest(name, package.types.keys().map(String::as_str)).is_some() || library::class_names().any(is_slip);
+        let in_view = package.types.keys().map(String::as_str).chain(self.classes_in_view());
+        let is_misspelt = nearest(name, in_view).is_some() || library::class_names().any(is_slip);
         is_javas || !(has_no_home || is_misspelt)
     }
 

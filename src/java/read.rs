@@ -32,6 +32,8 @@ pub(super) struct FieldNotes {
 
 pub(super) struct Reader {
     parser: Parser,
+    /// By file.
+    uses_lombok: Vec<bool>,
     pub(super) classes: Classes,
     pub(super) notes: HashMap<ClassId, Notes>,
 }
@@ -39,7 +41,7 @@ pub(super) struct Reader {
 pub(super) fn read(sources: impl IntoIterator<Item = Source>) -> Classes {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_java::LANGUAGE.into()).expect("the grammar suits the parser");
-    let mut reader = Reader { parser, classes: Classes::default(), notes: HashMap::default() };
+    let mut reader = Reader { parser, uses_lombok: Vec::new(), classes: Classes::default(), notes: HashMap::default() };
     sources.into_iter().for_each(|source| reader.file(&source));
     reader.classes.link();
     generics::settle(&mut reader.classes);
@@ -60,6 +62,7 @@ impl Reader {
 
     fn add_file(&mut self, source: &Source) -> usize {
         self.classes.files.push(JavaFile { source: source.clone(), package: String::new(), imports: Vec::new() });
+        self.uses_lombok.push(source.text().contains("lombok."));
         self.classes.files.len() - 1
     }
 
@@ -163,7 +166,8 @@ impl Reader {
 
     /// Adds the members that Java or Lombok would, by writing them out and reading that.
     fn complete(&mut self, id: ClassId) {
-        let Some(text) = implied::members(&self.classes, &self.notes, id) else { return };
+        let uses_lombok = self.uses_lombok[self.classes[id].at.file];
+        let Some(text) = implied::members(&self.classes, &self.notes, id, uses_lombok) else { return };
         let name = format!("{} (unwritten members).java", self.classes[id].qualified);
         let source = Source::new(name, text);
         let Some(tree) = self.parse(source.text()) else { return };

@@ -12,6 +12,8 @@ use crate::value::{Type, Value};
 
 /// Each call of a query gets its own copy of the query's nodes, so nested calls multiply.
 const MOST_NODES: usize = 200_000;
+/// The most nodes in all the copies of queries in a network.
+const MOST_COPIED_NODES: usize = 2_000_000;
 /// Laying out subnetworks and calls recurses this far.
 const DEEPEST: usize = 200;
 
@@ -37,12 +39,13 @@ pub(super) struct Workshop<'a> {
     /// By pattern.
     pub(super) outlets: Vec<Outlet>,
     identities: IndexSet<MemoryIdentity, foldhash::fast::RandomState>,
+    copied_nodes: usize,
 }
 
 impl<'a> Workshop<'a> {
     pub(super) fn new(compiler: Compiler<'a>, form: &'a Form, tuning: Tuning) -> Self {
         let outlets = form.patterns().map(|_| Outlet::default()).collect();
-        Self { compiler, form, tuning, memories: Vec::new(), outlets, identities: IndexSet::default() }
+        Self { compiler, form, tuning, memories: Vec::new(), outlets, identities: IndexSet::default(), copied_nodes: 0 }
     }
 
     fn input(&mut self, matcher: &Matcher, quantified: bool) -> Input {
@@ -172,7 +175,8 @@ impl<'a, 'w> Layout<'a, 'w> {
 
     /// Lays out elements in a row, after `width` slots, and returns the slots filled at the end.
     pub(super) fn chain(&mut self, elements: &[Element], width: u32) -> Result<u32, TooLarge> {
-        if self.nodes.len() > MOST_NODES || self.depth > DEEPEST {
+        self.workshop.copied_nodes += if self.calls.is_empty() { 0 } else { elements.len() };
+        if self.nodes.len() > MOST_NODES || self.depth > DEEPEST || self.workshop.copied_nodes > MOST_COPIED_NODES {
             return Err(TooLarge);
         }
         self.depth += 1;

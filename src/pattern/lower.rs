@@ -16,6 +16,8 @@ use crate::value::{Comparison, FieldId, Type};
 
 /// The most elements and expression nodes in one rule or query, once `or`s and bindings are written out.
 const LARGEST_RULE: usize = 2_000_000;
+/// The most terms that writing out `or`s and bindings may add to a whole rule base. Each takes about 100 bytes.
+const MOST_COPIED: usize = 20_000_000;
 /// The most elements in a row.
 const LONGEST_BRANCH: usize = 1000;
 /// How deep an expression may be, once bindings are written out. Compiling and running it recurse this far.
@@ -27,7 +29,7 @@ const MOST_QUERY_FORMS: usize = 100_000;
 pub(crate) fn lower(program: &Program) -> Result<Form, Vec<Diagnostic>> {
     let all_given = |(index, query): (u32, &model::Query)| (QueryId(index), vec![true; query.parameters]);
     let (domains, calls) = (Domains::new(&program.schema), (0..).zip(&program.queries).map(all_given).collect());
-    let mut shared = Shared { program, domains, form: Form::default(), calls };
+    let mut shared = Shared { program, domains, form: Form::default(), calls, copied: 0 };
     shared.form.rules.reserve_exact(program.rules.len());
     shared.form.patterns.reserve(program.rules.len());
     let mut errors = Vec::new();
@@ -41,8 +43,13 @@ pub(crate) fn lower(program: &Program) -> Result<Form, Vec<Diagnostic>> {
         let branches =
             keep(Lowering::new(&mut shared, &rule.variables, rule.name_span, false).top(&rule.condition, &[]));
         shared.form.rules.push(RuleForm { branches });
+        if shared.copied > MOST_COPIED {
+            break;
+        }
     }
-    while let Some((query, given)) = shared.calls.get_index(shared.form.queries.len()).cloned() {
+    while shared.copied <= MOST_COPIED
+        && let Some((query, given)) = shared.calls.get_index(shared.form.queries.len()).cloned()
+    {
         let source = &program.queries[query.0 as usize];
         let branches =
             keep(Lowering::new(&mut shared, &source.variables, source.span, true).top(&source.condition, &given));
@@ -60,6 +67,7 @@ struct Shared<'a> {
     form: Form,
     /// The ways in which queries are called, by [`QueryFormId`].
     calls: IndexSet<(QueryId, Vec<bool>)>,
+    copied: usize,
 }
 
 /// The lowering of one rule or query.
@@ -135,6 +143,7 @@ impl<'a, 's> Lowering<'a, 's> {
             if branch.len() > LONGEST_BRANCH {
                 return Err(self.too_large(format!("it has more than {LONGEST_BRANCH} conditions in a row")));
             }
+            let size_before = self.size;
             self.grow(bindings.len() + branch.len())?;
             self.bindings.clone_from(&bindings);
             let mut elements = Vec::with_capacity(branch.len());
@@ -159,6 +168,9 @@ impl<'a, 's> Lowering<'a, 's> {
                 }
             }
             self.reads.truncate(slots);
+            if !lowered.is_empty() {
+                self.copy(self.size - size_before + weight_of_plan(branch.len()))?;
+            }
             lowered.push((elements, finished));
         }
         self.bindings = bindings;
@@ -344,7 +356,7 @@ impl<'a, 's> Lowering<'a, 's> {
             };
             let mut nodes = 0;
             expr.walk(&mut |_| nodes += 1);
-            return self.grow(nodes);
+            return self.grow(nodes).and_then(|()| self.copy(nodes - 1));
         }
         let mut result = self.grow(1);
         expr.operands_mut(&mut |operand| {
@@ -363,6 +375,15 @@ impl<'a, 's> Lowering<'a, 's> {
         Ok(())
     }
 
+    fn copy(&mut self, nodes: usize) -> Result<()> {
+        self.shared.copied += nodes;
+        if self.shared.copied > MOST_COPIED {
+            let reason = format!("the `or`s and bindings of the rules so far add more than {MOST_COPIED} terms");
+            return Err(self.too_large(reason));
+        }
+        Ok(())
+    }
+
     fn too_large(&self, reason: String) -> Box<Diagnostic> {
         let error = Diagnostic::error("too-large", self.span, format!("the conditions are too large: {reason}"));
         error.with_help("split the rule, or use `||` and `exists`, which do not multiply branches").into()
@@ -373,6 +394,11 @@ impl<'a, 's> Lowering<'a, 's> {
         let error = Diagnostic::error("unbound-variable", span, format!("`{name}` is read here before it has a value"));
         error.with_help("give it a value in every call and branch, or bind it by position or with `:=` first").into()
     }
+}
+
+/// The plan of a branch with so many elements, in terms. A short one has a route from each element to all the others.
+fn weight_of_plan(elements: usize) -> usize {
+    elements * (4 + 3 * elements.min(16))
 }
 
 fn depth(expr: &Expr) -> usize {

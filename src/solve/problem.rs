@@ -363,8 +363,10 @@ impl Problem {
     }
 
     /// A whole term as two's complement arithmetic of that many bits, 1 to 64, would leave it.
-    pub(crate) fn wrap(&mut self, term: Term, bits: u32) -> Term {
+    pub(crate) fn wrap(&mut self, mut term: Term, bits: u32) -> Term {
         let modulus = Rational::from(1_i128 << bits);
+        // Whole laps change nothing. If those of earlier results stayed, each operator in a row would double the range.
+        term.parts.retain(|(variable, factor)| !(self.domain(*variable).whole && (&*factor / &modulus).is_integer()));
         let laps = self.floor((&term + (1_i128 << (bits - 1))) * (&Rational::ONE / &modulus));
         term - laps * modulus
     }

@@ -75,6 +75,13 @@ impl Rational {
         }
     }
 
+    /// The steps that arithmetic on it counts as. Keeping a fraction in lowest terms is quadratic in its length.
+    pub(super) fn weight(&self) -> usize {
+        const BITS_A_STEP: u64 = 192;
+        let Form::Big(big) = &self.0 else { return 1 };
+        1 + ((big.numer().bits() + big.denom().bits()) / BITS_A_STEP).pow(2) as usize
+    }
+
     pub(crate) fn abs(&self) -> Self {
         if self.is_negative() { -self } else { self.clone() }
     }

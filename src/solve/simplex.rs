@@ -277,7 +277,7 @@ impl<R: Copy> Simplex<R> {
     }
 
     fn add_to_row(&mut self, row: usize, factor: &Rational, addend: &[(usize, Rational)]) {
-        self.fuel.burn(addend.len());
+        self.fuel.burn(addend.iter().map(|(_, coefficient)| coefficient.weight().max(factor.weight())).sum());
         let entries = &mut self.rows[row].entries;
         for (column, coefficient) in addend {
             let users = &mut self.columns[*column].users;

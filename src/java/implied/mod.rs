@@ -11,13 +11,18 @@ use super::read::Notes;
 use crate::model::classes::{ClassId, ClassKind, Classes, JavaClass};
 
 /// A class that holds only the unwritten members, if there are any.
-pub(super) fn members(classes: &Classes, all_notes: &HashMap<ClassId, Notes>, id: ClassId) -> Option<String> {
+pub(super) fn members(
+    classes: &Classes,
+    all_notes: &HashMap<ClassId, Notes>,
+    id: ClassId,
+    uses_lombok: bool,
+) -> Option<String> {
     let (class, notes) = (&classes[id], all_notes.get(&id)?);
     let fields = Field::of(classes, notes, id);
     let mut writer =
         Writer { classes, all_notes, id, class, notes, fields, has_constructor: false, members: Vec::new() };
     writer.has_constructor = !class.constructors.is_empty() || class.kind == ClassKind::Interface;
-    if classes.files[class.at.file].source.text().contains("lombok.") {
+    if uses_lombok {
         writer.lombok();
     }
     if notes.components.is_some() {

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use indexmap::IndexSet;
 
 use super::Checker;
 use crate::model::{Condition, Function, FunctionId, Global, GlobalId, Query, QueryId, Variable};
@@ -22,9 +23,9 @@ pub(super) struct Package<'s> {
     /// Qualified names by their last part.
     pub(super) imports: HashMap<String, String>,
     /// What comes before each `.*`.
-    pub(super) wildcards: Vec<String>,
+    pub(super) wildcards: IndexSet<String>,
     /// For `import static` and `import function`: the class, and the member unless it is `*`.
-    pub(super) member_imports: Vec<(String, Option<String>)>,
+    pub(super) member_imports: IndexSet<(String, Option<String>)>,
     pub(super) functions: HashMap<&'s str, Vec<FunctionId>>,
     pub(super) queries: HashMap<Cow<'s, str>, QueryId>,
     pub(super) rules: HashMap<Cow<'s, str>, &'s ast::Rule<'s>>,
@@ -68,9 +69,9 @@ impl<'s> Checker<'s> {
         let (owner, last) = name.rsplit_once('.').unwrap_or(("", name));
         match (is_member, is_wildcard) {
             (false, false) => drop(package.imports.insert(last.into(), name.into())),
-            (false, true) => add_once(&mut package.wildcards, name.into()),
-            (true, false) => add_once(&mut package.member_imports, (owner.into(), Some(last.into()))),
-            (true, true) => add_once(&mut package.member_imports, (name.into(), None)),
+            (false, true) => _ = package.wildcards.insert(name.into()),
+            (true, false) => _ = package.member_imports.insert((owner.into(), Some(last.into()))),
+            (true, true) => _ = package.member_imports.insert((name.into(), None)),
         }
     }
 
@@ -181,11 +182,5 @@ impl<'s> Checker<'s> {
         let by_wildcard = || own.wildcards.iter().find_map(|package| self.package_named(package)?.queries.get(name));
         let imported = || qualified(own.imports.get(name).map_or(name, String::as_str));
         own.queries.get(name).or_else(imported).or_else(by_wildcard).copied()
-    }
-}
-
-fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {
-    if !list.contains(&item) {
-        list.push(item);
     }
 }

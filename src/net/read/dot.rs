@@ -14,7 +14,7 @@ use crate::net::{ArcKind, Builder, Marking, Net, Place};
 
 const MOST_DEPTH: usize = 64;
 /// An edge between two subgraphs joins all their nodes, so a small file can ask for very many.
-const MOST_EDGES: usize = 1_000_000;
+const MOST_EDGES: usize = 100_000;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(skip r"\s+|/\*([^*]|\*+[^*/])*\*+/")]

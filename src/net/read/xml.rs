@@ -3,10 +3,14 @@
 use std::sync::LazyLock;
 
 use encoding_rs::Encoding;
+use foldhash::HashSet;
 use regex::bytes::Regex;
 
 use super::Parsed;
 use crate::diag::{Diagnostic, Source, SourceId, Span};
+
+/// Each element that declares a namespace gets a copy of all those around it.
+const MOST_PREFIXES: usize = 100;
 
 /// Decodes a document in the encoding that it declares.
 pub(in crate::net) fn decode(name: &str, bytes: &[u8]) -> Source {
@@ -50,6 +54,10 @@ impl<'a> Xml<'a> {
             let problem = Diagnostic::error("xml-entity", origin.span(start, ENTITY.len()), message);
             return Err(problem.with_help("write the entity's text in its place").into());
         }
+        if let Some(start) = surplus_prefix(text) {
+            let message = format!("the document declares more than {MOST_PREFIXES} namespace prefixes");
+            return Err(Diagnostic::error("too-large", origin.span(start, 0), message).into());
+        }
         let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
         match roxmltree::Document::parse_with_options(text, options) {
             Ok(document) => Ok(Self { document, origin }),
@@ -64,6 +72,16 @@ impl<'a> Xml<'a> {
     pub fn root(&self) -> Element<'_> {
         Element { node: self.document.root_element(), origin: self.origin }
     }
+}
+
+/// Where the first namespace prefix beyond the limit is declared.
+fn surplus_prefix(text: &str) -> Option<usize> {
+    let mut prefixes = HashSet::default();
+    let mut starts = text.match_indices("xmlns:").map(|(start, _)| start);
+    starts.find(|&start| {
+        prefixes.insert(text[start + "xmlns:".len()..].split(['=', ':']).next());
+        prefixes.len() > MOST_PREFIXES
+    })
 }
 
 fn offset_of(text: &str, error: &roxmltree::Error) -> usize {

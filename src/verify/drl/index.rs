@@ -19,6 +19,15 @@ pub(super) mod cost {
     pub(in crate::verify::drl) const BY_SOLVER: u64 = 2000;
 }
 
+impl Base<'_> {
+    /// What it costs to compare two rules by the solver, which may be asked about each pair of their ways.
+    pub(super) fn cost_of_comparing(&self, rules: [usize; 2]) -> u64 {
+        const PAIRS_A_QUESTION: usize = 16;
+        let [ours, theirs] = rules.map(|rule| self.ways(rule).count());
+        cost::BY_SOLVER * (ours * theirs).div_ceil(PAIRS_A_QUESTION).max(1) as u64
+    }
+}
+
 /// The work that one analysis may do: a share for each rule, and a pool for those that need more.
 ///
 /// The total grows linearly with the rules, and rules that meet all others cannot starve the rest.

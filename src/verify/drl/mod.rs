@@ -67,10 +67,11 @@ pub(crate) fn verify_reviewed(network: &Arc<Network>, options: &Options, review:
     verifier.read_allowances();
     verifier.find_unsatisfiable();
     for group in verifier.agenda_groups() {
-        verifier.compare_pairs(&group);
-        verifier.find_shadowed(&group);
+        let comparable = verifier.comparable(&group);
+        verifier.compare_pairs(&comparable);
+        verifier.find_shadowed(&comparable);
         verifier.find_gaps(&group);
-        verifier.find_shortcuts(&group);
+        verifier.find_shortcuts(&comparable);
     }
     verifier.find_cycles();
     verifier.find_unreachable();
@@ -97,6 +98,17 @@ impl Verifier<'_> {
                 }
             }
         }
+    }
+
+    /// The rules of a group that have few enough ways to be compared with others. The rest are listed as undecided.
+    fn comparable(&mut self, group: &[usize]) -> Vec<usize> {
+        const MOST_WAYS: usize = 256;
+        let (few, many): (Vec<_>, Vec<_>) = group.iter().partition(|&&rule| self.base.ways(rule).count() <= MOST_WAYS);
+        for rule in many.into_iter().filter(|_| group.len() > 1) {
+            let reason = format!("its `or`s make more than {MOST_WAYS} branches, so it is compared with no other rule");
+            self.recorder.undecided(Kind::Overlap, &[rule], reason);
+        }
+        few
     }
 
     /// The rules that can fire and ask something of memory, by agenda group.

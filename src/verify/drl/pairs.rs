@@ -1,6 +1,6 @@
 //! The findings about two rules. A pair gets only the first that applies.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, RefCell};
 use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
@@ -55,11 +55,17 @@ impl<'a> Verifier<'a> {
                 let rules = [rule.min(other.rule), rule.max(other.rule)];
                 if !compared.contains(&rules) {
                     let is_plain = rules.iter().all(|&rule| self.judge.plain_pattern(rule).is_some());
-                    budget.spend(if is_plain { cost::BY_SETS } else { cost::BY_SOLVER })?;
+                    budget.spend(if is_plain { cost::BY_SETS } else { base.cost_of_comparing(rules) })?;
                     compared.insert(rules);
                     self.compare(rules);
                 }
                 ControlFlow::Continue(())
+            };
+            let (has_one_way, covered) = (base.ways(rule).nth(1).is_none(), RefCell::new(HashMap::default()));
+            // Each way of a rule meets the same other rules.
+            let may_cover = |other| match has_one_way && base.ways(other).nth(1).is_none() {
+                true => base.may_cover(rule, other),
+                false => *covered.borrow_mut().entry(other).or_insert_with(|| base.may_cover(rule, other)),
             };
             let flow = base.ways(rule).try_for_each(|way| {
                 // A rule that this one subsumes meets each of its patterns, so the rarest is enough to find it by.
@@ -77,7 +83,7 @@ impl<'a> Verifier<'a> {
                     let wanted = |other: &Entry<'a>| {
                         (other.rule > rule
                             && common_ground(base.schema, [(way, usage), (other.way, other.usage)]).is_some())
-                            || (other.rule != rule && is_anchor && base.may_cover(rule, other.rule))
+                            || (other.rule != rule && is_anchor && may_cover(other.rule))
                     };
                     let is_idle = !is_anchor && common_ground(base.schema, [(way, usage); 2]).is_none();
                     let mut blocks = usage.pattern.region.blocks().iter().filter(|_| !is_idle);

@@ -121,10 +121,10 @@ impl Judge<'_> {
     fn cover_among(&mut self, rivals: &[usize], rule: usize, budget: &mut Budget) -> Verdict<Vec<usize>> {
         let blocks: Option<Vec<_>> = rivals.iter().map(|&rival| Some((rival, self.plain_pattern(rival)?))).collect();
         let plain = self.plain_pattern(rule).zip(blocks);
-        let each = if plain.is_some() { cost::BY_SETS } else { cost::BY_SOLVER };
+        let each = |&rival| if plain.is_some() { cost::BY_SETS } else { self.base.cost_of_comparing([rival, rule]) };
         if rivals.is_empty() {
             return Verdict::No;
-        } else if budget.spend(each * rivals.len() as u64).is_break() {
+        } else if budget.spend(rivals.iter().map(each).sum()).is_break() {
             return Verdict::Unknown(OVER_BUDGET.into());
         }
         let Some(((ty, space), blocks)) = plain else {

@@ -12,6 +12,8 @@ use crate::verify::drl::shape::Piece;
 
 /// What lies deeper in an expression is not looked at, to save stack.
 const DEEPEST: usize = 48;
+/// Longer arithmetic is guessed, since each operator adds variables that all later ones must carry.
+const MOST_OPERATORS: usize = 200;
 
 /// Something that is computed in a way that the verifier does not follow. Equal guesses have equal values.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -70,8 +72,11 @@ impl World<'_> {
     fn outcome(&mut self, expr: &Expr, frame: &mut Frame<'_>) -> Outcome {
         let guessed = self.guessed;
         frame.depth += 1;
-        let (value, fails) =
-            if frame.depth > DEEPEST { self.anything(&expr.ty, expr.span) } else { self.node(expr, frame) };
+        let (value, fails) = if frame.depth > DEEPEST || is_long_arithmetic(expr) {
+            self.anything(&expr.ty, expr.span)
+        } else {
+            self.node(expr, frame)
+        };
         frame.depth -= 1;
         self.guessed += usize::from(!value.known);
         (Symbol { known: self.guessed == guessed, ..value }, fails)
@@ -312,6 +317,15 @@ impl World<'_> {
         self.wishes.push(!fails);
         (Symbol { known: false, ..self.variable(&name, ty) }, fails)
     }
+}
+
+fn is_long_arithmetic(expr: &Expr) -> bool {
+    let mut operators = 0;
+    matches!(expr.kind, ExprKind::Arithmetic(..) | ExprKind::Sequence(_))
+        && expr.contains(|part| {
+            operators += usize::from(matches!(part.kind, ExprKind::Arithmetic(..)));
+            operators > MOST_OPERATORS
+        })
 }
 
 /// Whether values of the types lie on one scale. A value that is typed `Object` may be anything.

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Rows;
 use crate::network::{GroupId, Network};
-use crate::runtime::{Engine, Event, FactView, Limits, Outcome, RunError, Spare, Spares};
+use crate::runtime::{Engine, Event, FactView, Lease, Limits, Outcome, RunError, Spares};
 use crate::value::{self, Data, FactKey, Fault, FieldId, Record, RecordId, Type, Value, hint};
 
 /// Names a fact of one session. It stays valid until the fact is deleted or the session is reset.
@@ -24,18 +24,10 @@ pub struct FactHandle {
 /// A session can be sent to another thread, and takes no lock between its opening and its end. Changes only queue work: matching happens when rules
 /// are fired or a query is asked.
 pub struct Session {
-    pub(crate) engine: Engine,
+    pub(crate) engine: Lease,
     /// Tells this session's handles from all others.
     id: u64,
     pub(super) firings: u64,
-    spares: Arc<Spares>,
-    spare: Option<Box<Spare>>,
-}
-
-impl Drop for Session {
-    fn drop(&mut self) {
-        self.spares.keep(&mut self.engine, self.spare.take());
-    }
 }
 
 fn new_id() -> u64 {
@@ -49,8 +41,7 @@ fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>)
 
 impl Session {
     pub(super) fn new(network: &Arc<Network>, spares: &Arc<Spares>) -> Self {
-        let (engine, spare) = spares.engine(network);
-        Self { engine, id: new_id(), firings: 0, spares: Arc::clone(spares), spare }
+        Self { engine: spares.lease(network), id: new_id(), firings: 0 }
     }
 
     /// Inserts a copy of a fact: a value of a type given to [`Builder::fact`](crate::Builder::fact), or a [`Record`],
@@ -91,7 +82,7 @@ impl Session {
     ) -> Result<(), RunError> {
         self.engine.begin()?;
         let record = self.record(fact)?;
-        let Engine { network, state } = &mut self.engine;
+        let Engine { network, state } = &mut *self.engine;
         let declaration = &network.program.schema[state.machine.heap.type_of(record)];
         let mut values = Vec::new();
         for (name, data) in fields {
@@ -157,7 +148,7 @@ impl Session {
     pub fn set_global(&mut self, name: &str, value: impl Into<Data>) -> Result<(), RunError> {
         self.engine.begin()?;
         let place = self.global_place(name)?;
-        let Engine { network, state } = &mut self.engine;
+        let Engine { network, state } = &mut *self.engine;
         let value = value::import(&mut state.machine, &value.into(), &network.program.globals[place].ty)?;
         self.assign_global(place, value);
         Ok(())

@@ -123,7 +123,7 @@ impl Session {
 
     #[inline]
     pub(super) fn writer(&mut self) -> Writer<'_, Machine> {
-        let Engine { network, state } = &mut self.engine;
+        let Engine { network, state } = &mut *self.engine;
         Writer::new(&mut state.machine, &network.program.schema, &network.program.layouts)
     }
 

@@ -28,6 +28,14 @@ pub(crate) struct Intake {
     pub(crate) feeds_nodes: bool,
 }
 
+impl Intake {
+    /// Whether nothing but stores needs to hear of it, and finding those cannot fail.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        !(self.has_residues | self.feeds_nodes)
+    }
+}
+
 /// The patterns that are written on one type.
 enum Dispatch {
     Tree {

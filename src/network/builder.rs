@@ -12,7 +12,8 @@ use super::nodes::{Layout, TooLarge, Workshop};
 use super::plan::{Segment, memories_of};
 use super::prefixes::{Fork, Prefixes};
 use super::{
-    Action, Alpha, BranchId, BranchPlan, GroupId, MemoryId, Network, NodeKind, RulePlan, SegmentId, Tuning, Variables,
+    Action, Alpha, BranchId, BranchPlan, GroupId, MemoryId, Network, NodeKind, Roster, RulePlan, SegmentId, Tuning,
+    Variables,
 };
 use crate::diag::{Diagnostic, Sources, Span};
 use crate::eval::{Block, Compiler, Operand};
@@ -35,6 +36,7 @@ impl Network {
         let Builder { workshop, warehouse, segments, branches, groups, unconditional, logical_types, .. } = builder;
         let Workshop { mut compiler, memories, outlets, .. } = workshop;
         let alpha = Alpha::new(&mut compiler, &program.schema, &form, outlets, &memories, tuning);
+        let roster = Roster::new(&mut compiler, (&program.schema, &form), &alpha, &branches, tuning);
         let stores = warehouse.finish(form.patterns.len());
         let executable = Arc::new(compiler.finish());
         Ok(Self {
@@ -46,6 +48,7 @@ impl Network {
             alpha,
             memories,
             stores,
+            roster,
             segments,
             branches,
             rules,

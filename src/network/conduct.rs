@@ -10,8 +10,9 @@ use crate::value::{Schema, Type, TypeId};
 pub(crate) struct Conduct {
     /// Whether it neither changes nor deletes a fact.
     pub(crate) only_inserts: bool,
-    /// Whether it is sure to modify a fact of the match.
+    /// Whether it is sure to modify a fact of the match, and whether it is sure to modify none.
     pub(crate) modifies: bool,
+    pub(crate) never_modifies: bool,
     /// Whether its own branch need not be reached between two of its firings. Inside the branch's `not`, `exists` and
     /// `accumulate` it can then only add blockers.
     pub(crate) may_lag: bool,
@@ -48,7 +49,7 @@ impl Circumstances<'_> {
             && is_steady
             && inner().all(|place| self.spares(deeds, place));
         let modifies = deeds.iter().any(|deed| matches!(deed, Deed::Modify(..)));
-        Conduct { only_inserts: only_inserts && may_lag, modifies, may_lag, is_steady }
+        Conduct { only_inserts: only_inserts && may_lag, modifies, never_modifies: !modifies, may_lag, is_steady }
     }
 
     fn is_related(&self, ty: TypeId, place: usize) -> bool {

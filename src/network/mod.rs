@@ -10,9 +10,11 @@ mod builder;
 mod conduct;
 pub(crate) mod direct;
 mod index;
+mod mesh;
 mod nodes;
 mod plan;
 mod prefixes;
+mod roster;
 mod rows;
 mod sieve;
 mod tree;
@@ -24,3 +26,4 @@ pub(crate) use plan::{
     Action, BranchId, BranchPlan, Filter, GroupId, Input, MemoryId, MemoryPlan, Network, Node, NodeKind, RulePlan,
     SegmentId, Tuning, Variables, Verdict,
 };
+pub(crate) use roster::{Roster, Seats};

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::direct::{DirectPlan, StoreId, Stores};
-use super::{Alpha, Bounds, Conduct, Key};
+use super::{Alpha, Bounds, Conduct, Key, Roster};
 use crate::diag::{Sources, Span};
 use crate::eval::{Block, Deed, Executable, Operand, Test};
 use crate::model::{AggregateKind, Period, Program, VarId};
@@ -63,6 +63,9 @@ pub(crate) struct Tuning {
     pub(crate) join_indexes: bool,
     /// The size from which a bucket is kept in order for inequalities.
     pub(crate) order_from: u32,
+    /// So many direct branches with joins get a roster, which serves a session for its first so many versions.
+    pub(crate) roster_from: u32,
+    pub(crate) small_session: u32,
     pub(crate) shared_prefixes: bool,
     /// Let a branch with an empty input drop its state.
     pub(crate) sleeping: bool,
@@ -81,6 +84,8 @@ impl Default for Tuning {
             patience: 512,
             join_indexes: true,
             order_from: 128,
+            roster_from: 12,
+            small_session: 128,
             shared_prefixes: true,
             sleeping: true,
             rare_collection: true,
@@ -98,6 +103,7 @@ pub(crate) struct Network {
     pub(crate) alpha: Alpha,
     pub(crate) memories: Vec<MemoryPlan>,
     pub(crate) stores: Stores,
+    pub(crate) roster: Option<Roster>,
     pub(crate) segments: Vec<Segment>,
     pub(crate) branches: Vec<BranchPlan>,
     /// In the order of the program's rules.

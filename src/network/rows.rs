@@ -8,7 +8,7 @@ use super::index::{coordinate, decimal_coordinate};
 use crate::eval::Compiler;
 use crate::pattern::PatternId;
 use crate::sets::{Domain, Path, Scalar, ValueSet};
-use crate::value::{Heap, Value};
+use crate::value::{FieldId, Heap, Value};
 
 /// A block that names more codes than this is not copied into that many hash branches.
 const MOST_COPIES: usize = 16;
@@ -63,6 +63,14 @@ impl<'a> Restriction<'a> {
             codes.dedup();
         }
         Self { path, set, exact: codes.is_some() && *set.domain() != Domain::Decimal, codes }
+    }
+
+    /// If it is settled by some ranges of the codes of one field, those.
+    pub(super) fn as_ranges(&self) -> Option<(FieldId, &[(i64, i64)])> {
+        match (self.path.0.as_slice(), self.codes.as_deref()) {
+            (&[field], Some(codes @ [_, ..])) if self.exact => Some((field, codes)),
+            _ => None,
+        }
     }
 
     pub(super) fn points(&self) -> Option<impl ExactSizeIterator<Item = i64>> {

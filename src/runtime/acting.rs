@@ -2,7 +2,7 @@
 
 use super::engine::State;
 use crate::eval::{Deed, Request};
-use crate::network::{Action, BranchPlan, GroupId, Network, RulePlan};
+use crate::network::{Action, BranchPlan, Conduct, GroupId, Network, RulePlan};
 use crate::value::{Fault, Value};
 
 impl State {
@@ -13,7 +13,7 @@ impl State {
         match &branch.action {
             Action::Deeds(deeds) => {
                 for deed in deeds {
-                    self.do_deed(network, deed)?;
+                    self.do_deed(network, deed, branch.conduct)?;
                 }
                 Ok(())
             }
@@ -27,11 +27,14 @@ impl State {
     }
 
     #[inline(always)]
-    fn do_deed(&mut self, network: &Network, deed: &Deed) -> Result<(), Fault> {
+    fn do_deed(&mut self, network: &Network, deed: &Deed, conduct: Conduct) -> Result<(), Fault> {
         match deed {
             Deed::Insert(novelty) => {
                 let record = novelty.make(&mut self.machine)?;
-                self.state_new_fact(network, record, novelty.ty);
+                match conduct.never_modifies {
+                    true => self.insert_promptly(network, record, novelty.ty)?,
+                    false => self.insert_later(network, record, novelty.ty),
+                }
             }
             Deed::InsertLogical(novelty) => {
                 let record = novelty.make(&mut self.machine)?;

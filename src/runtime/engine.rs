@@ -83,6 +83,14 @@ impl Engine {
         self.set_limits(self.state.limits);
     }
 
+    /// Forgets all that a session has done or set, and keeps the buffers.
+    pub(super) fn renew(&mut self) {
+        let State { machine, listener, profile, history, limits, .. } = &mut self.state;
+        (*listener, *profile, *history, *limits) = Default::default();
+        (machine.output, machine.surroundings, machine.budget) = Default::default();
+        self.reset();
+    }
+
     /// Starts a call from the application. No value may be held across it, since it may collect garbage.
     #[inline(always)]
     pub(crate) fn begin(&mut self) -> Result<(), RunError> {
@@ -153,11 +161,13 @@ impl State {
     /// Whether emptying the buffers and states is better than making new ones.
     pub(super) fn is_worth_keeping(&self) -> bool {
         const MOST_FACTS: usize = 1 << 10;
-        !self.poisoned && self.direct.is_worth_keeping() && self.facts.table.capacity() <= MOST_FACTS
+        const MOST_BYTES: usize = 1 << 20;
+        let is_small = self.facts.table.capacity() <= MOST_FACTS && self.machine.heap.capacity() <= MOST_BYTES;
+        is_small && !self.poisoned && self.direct.is_worth_keeping()
     }
 
     /// To the direct branches it is as if each fact had been deleted.
-    pub(super) fn forget_facts(&mut self, network: &Network) {
+    fn forget_facts(&mut self, network: &Network) {
         self.facts.clear(|version| self.direct.delete(network, &mut self.graph, version));
         self.graph.clear();
         self.workspace.mishap = None;

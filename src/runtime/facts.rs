@@ -72,7 +72,7 @@ impl Facts {
     }
 
     #[inline(always)]
-    fn tick(&mut self) -> Stamp {
+    pub(super) fn tick(&mut self) -> Stamp {
         self.clock += 1;
         self.newest_change = self.clock;
         self.clock
@@ -157,10 +157,18 @@ impl Facts {
     /// Makes a fact of a record that is none yet, and that truth maintenance need not know of.
     #[inline(always)]
     pub(super) fn add_record(&mut self, heap: &mut Heap, record: RecordId) -> FactKey {
-        let born = self.tick();
-        let key = self.table.insert(Fact { record, first_entry: None, newest_version: NONE, born, changed: born });
-        heap.set_fact(record, Some(key));
+        self.tick();
+        let key = self.add_known(heap, record, NONE);
         self.changes.push(Change::Insert(key));
+        key
+    }
+
+    /// The same for a record that was born at the last tick, and that the network has heard of.
+    #[inline(always)]
+    pub(super) fn add_known(&mut self, heap: &mut Heap, record: RecordId, newest_version: VersionId) -> FactKey {
+        let fact = Fact { record, first_entry: None, newest_version, born: self.clock, changed: self.clock };
+        let key = self.table.insert(fact);
+        heap.set_fact(record, Some(key));
         key
     }
 

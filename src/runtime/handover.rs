@@ -14,6 +14,8 @@ impl State {
     /// The branch must be up to date.
     #[cold]
     pub(super) fn hand_over(&mut self, network: &Network, branch: BranchId) -> Result<(), Fault> {
+        self.direct.end_muster(network, &mut self.graph.agenda);
+        self.direct.wake_sleepers(network, &mut self.graph, &mut self.machine)?;
         let remains = self.direct.find(branch).map(|state| self.direct.hand_over(network, state)).unwrap_or_default();
         self.graph.agenda.is_upset = true;
         network.memories_of(network[branch].leaf).for_each(|memory| self.call_up(network, memory));

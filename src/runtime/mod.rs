@@ -24,6 +24,7 @@ mod graph;
 mod handover;
 mod history;
 mod inspect;
+mod intake;
 mod limits;
 mod matches;
 #[cfg(test)]
@@ -45,4 +46,4 @@ pub(crate) use history::History;
 pub use limits::Limits;
 pub(crate) use probe::Probe;
 pub use profile::RuleCost;
-pub(crate) use spares::{Spare, Spares};
+pub(crate) use spares::{Lease, Spares};

@@ -25,6 +25,9 @@ struct Runner<'a> {
 }
 
 impl State {
+    /// For so many firings at a time, large indexes are read ahead.
+    const WARMED_UP: u64 = 8 * Self::FIRINGS_BETWEEN_CHECKS;
+
     /// Fires the first match of the best branch, and those after it, until at the latest the count of firings is `last`.
     #[inline(never)]
     pub(super) fn fire_run(
@@ -63,17 +66,20 @@ impl State {
     #[inline(always)]
     fn may_run_on(&mut self, network: &Network, runner: Runner<'_>, fired: u64) -> bool {
         let is_due = fired.is_multiple_of(Self::FIRINGS_BETWEEN_CHECKS);
-        !(self.halted || self.workspace.mishap.is_some() || (is_due && self.needs_a_break(runner)))
+        !(self.halted || self.workspace.mishap.is_some() || (is_due && self.needs_a_break(runner, fired)))
             && (!self.graph.agenda.is_upset
                 || (runner.conduct.only_inserts && self.pass_grazed(network, runner.branch)))
     }
 
     #[inline(never)]
-    fn needs_a_break(&mut self, runner: Runner<'_>) -> bool {
+    fn needs_a_break(&mut self, runner: Runner<'_>, fired: u64) -> bool {
         if runner.conduct.modifies {
             let (heap, facts) = (&self.machine.heap, &self.facts.table);
             let read = |record| _ = black_box(heap.fact_of(record).and_then(|key| facts.get(key)).is_some());
             self.direct.warm_up(runner.state, Self::FIRINGS_BETWEEN_CHECKS as usize * runner.plan.facts, read);
+        }
+        if runner.conduct.only_inserts && fired.is_multiple_of(Self::WARMED_UP) {
+            self.direct.warm_up_screen(runner.state, runner.plan, Self::WARMED_UP as usize * 3 / 2);
         }
         self.machine.heap.wants_collection() || self.direct.wants_compaction() || self.check_margins().is_err()
     }

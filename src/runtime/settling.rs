@@ -2,12 +2,10 @@
 
 use super::RunError;
 use super::engine::State;
-use super::facts::Change;
 use super::graph::Stamp;
-use super::propagate::{Admission, Propagation};
+use super::propagate::Admission;
 use crate::network::{BranchId, GroupId, Network};
-use crate::pattern::FieldMask;
-use crate::value::{FactKey, Fault};
+use crate::value::Fault;
 
 impl State {
     /// `deaf` is the branch under `no-loop` whose action made the changes.
@@ -82,74 +80,6 @@ impl State {
             Some(mishap) => Err(self.error(network, &mishap.fault, mishap.culprit, &mishap.values)),
             None => Ok(()),
         }
-    }
-
-    /// Under `no-loop` it must be `remembered` which versions the changes replace.
-    #[inline(always)]
-    pub(super) fn apply_changes(&mut self, network: &Network, remembered: bool) -> Result<(), Fault> {
-        self.facts.changes.reverse();
-        while let Some(change) = self.facts.changes.pop() {
-            match change {
-                Change::Insert(key) => self.apply_insert(network, key)?,
-                Change::Modify(key, stamp, fields) => self.apply_modify(network, key, stamp, &fields, remembered)?,
-                Change::Delete(_, first, version) => {
-                    self.direct.delete(network, &mut self.graph, version);
-                    first.into_iter().for_each(|first| self.graph.leave_all(first));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn apply_insert(&mut self, network: &Network, key: FactKey) -> Result<(), Fault> {
-        let Self { facts, graph, direct, machine, workspace, .. } = self;
-        let Some(fact) = facts.table.get_mut(key) else { return Ok(()) };
-        let ty = machine.heap.type_of(fact.record);
-        let intake = network.alpha.intake(ty);
-        graph.clock = fact.born;
-        if intake.certain.is_none() {
-            Propagation { network, graph, machine, workspace }.classify(fact.record, intake, None)?;
-        }
-        if !direct.is_retired {
-            let shaped = (fact.record, &network.stores.shapes[ty.index()]);
-            fact.newest_version = direct.enter(network, graph, &machine.heap, shaped, workspace.patterns(intake), !0);
-        }
-        if intake.feeds_nodes || direct.has_handed_over {
-            fact.first_entry = Propagation { network, graph, machine, workspace }.insert(fact.record, intake);
-        }
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn apply_modify(
-        &mut self,
-        network: &Network,
-        key: FactKey,
-        stamp: Stamp,
-        fields: &FieldMask,
-        remembered: bool,
-    ) -> Result<(), Fault> {
-        let Self { facts, graph, direct, machine, workspace, .. } = self;
-        let Some(fact) = facts.table.get_mut(key) else { return Ok(()) };
-        let ty = machine.heap.type_of(fact.record);
-        let intake = network.alpha.intake(ty);
-        graph.clock = stamp;
-        if intake.certain.is_none() {
-            Propagation { network, graph, machine, workspace }.classify(fact.record, intake, Some(fields))?;
-        }
-        if !direct.is_retired {
-            let shape = &network.stores.shapes[ty.index()];
-            let hearing = shape.hearing(fields);
-            let successor =
-                direct.enter(network, graph, &machine.heap, (fact.record, shape), workspace.patterns(intake), hearing);
-            fact.newest_version = direct.replace(network, graph, [fact.newest_version, successor], hearing, remembered);
-        }
-        if intake.feeds_nodes || direct.has_handed_over {
-            let mut propagation = Propagation { network, graph, machine, workspace };
-            fact.first_entry = propagation.modify(fact.record, intake, fact.first_entry, fields);
-        }
-        Ok(())
     }
 
     /// The group is active from the end of the changes at hand.

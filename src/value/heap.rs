@@ -64,16 +64,6 @@ enum Cell {
 
 const _: () = assert!(size_of::<Cell>() == size_of::<Value>());
 
-/// Room for records, which holds none.
-#[derive(Default)]
-pub(crate) struct RecordBuffer(Vec<Cell>);
-
-impl RecordBuffer {
-    pub(crate) fn bytes(&self) -> usize {
-        self.0.capacity() * size_of::<Cell>()
-    }
-}
-
 /// What the collector has reached, by place.
 struct Marks {
     strings: Vec<bool>,
@@ -335,10 +325,10 @@ impl Heap {
         live
     }
 
-    /// Empties the heap, and exchanges the buffer of its records for another.
-    pub(crate) fn swap_buffer(&mut self, buffer: &mut RecordBuffer) {
-        self.clear();
-        std::mem::swap(&mut self.cells, &mut buffer.0);
+    /// Roughly the bytes that [`Heap::clear`] would keep.
+    pub(crate) fn capacity(&self) -> usize {
+        let places = self.cells.capacity() + self.strings.own_places();
+        places * size_of::<Cell>() + self.objects.capacity() * size_of::<Object>()
     }
 
     /// Frees everything, and keeps the buffers.

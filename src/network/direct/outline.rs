@@ -112,6 +112,7 @@ fn place(warehouse: &mut Warehouse<'_>, shelves: &[Shelf], top: &Scope, sites: &
     scope.facts.retain(|&(slot, _)| slot != seed);
     Place {
         ty: site.ty,
+        pattern: site.matcher.pattern,
         store: shelves[number].0,
         class: site.class,
         seed,

@@ -3,6 +3,7 @@
 use super::term::{Check, Slots, Term};
 use super::{Classes, StoreId};
 use crate::model::VarId;
+use crate::pattern::PatternId;
 use crate::value::TypeId;
 
 /// How to find the matches of one branch that a changed fact brings about.
@@ -46,6 +47,7 @@ pub(crate) struct Gate {
 /// One pattern, with the route from a fact of it to the matches.
 pub(crate) struct Place {
     pub(crate) ty: TypeId,
+    pub(crate) pattern: PatternId,
     pub(crate) store: StoreId,
     pub(crate) class: Classes,
     /// The slot that the route expects the fact in.
@@ -93,6 +95,8 @@ pub(crate) struct Lookup {
     pub(crate) class: Classes,
     /// That of its place.
     pub(crate) bit: Slots,
+    /// The slots that are filled before it.
+    pub(crate) known: Slots,
     /// So few facts are gone through in turn, rather than looked up.
     pub(crate) few: usize,
     /// A bucket with more facts than this is kept in order.

@@ -193,6 +193,7 @@ impl<'a, 'b> Planner<'a, 'b> {
             slot,
             class,
             bit: 1 << place,
+            known: self.knowledge.known & !(1 << slot),
             few: if is_indexed { FEW.min(tuning.order_from as usize) } else { usize::MAX },
             large: tuning.order_from as usize / 8,
             index: if is_indexed { self.warehouse.index(store, &plan) } else { 0 },

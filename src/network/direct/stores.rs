@@ -46,6 +46,11 @@ impl Shape {
     const MOST_CLASSES: usize = Classes::BITS as usize - 1;
     const MOST_COLUMNS: usize = 64;
 
+    #[inline(always)]
+    pub(crate) fn all_classes(&self) -> Classes {
+        (1 << self.classes.len()) - 1
+    }
+
     /// The classes that hear of a change to these fields.
     #[inline]
     pub(crate) fn hearing(&self, changed: &FieldMask) -> Classes {

@@ -19,13 +19,28 @@ pub(crate) type Frame = [u32; MOST_SLOTS];
 pub(crate) type Slots = u16;
 
 #[inline(always)]
+pub(crate) fn each(mut slots: Slots) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let slot = (slots != 0).then(|| slots.trailing_zeros() as usize)?;
+        slots &= slots - 1;
+        Some(slot)
+    })
+}
+
+#[inline(always)]
 pub(crate) fn word(value: &Value) -> Word {
-    if let Value::Int(value) = *value {
-        return value.into();
-    }
+    // With more cases this becomes a jump through a table, which is dearer than the call.
     match *value {
+        Value::Int(value) => value.into(),
         Value::Long(value) => value,
         Value::Str(id) => id.bits().into(),
+        _ => rarer_word(value),
+    }
+}
+
+#[inline(never)]
+fn rarer_word(value: &Value) -> Word {
+    match *value {
         Value::Date(days) => days.into(),
         Value::Bool(value) => value.into(),
         Value::Char(value) => value.into(),
@@ -35,6 +50,19 @@ pub(crate) fn word(value: &Value) -> Word {
         Value::Double(value) => from_real(value),
         _ => NULL,
     }
+}
+
+/// Arithmetic on `int`s, or else on `long`s.
+#[inline(always)]
+pub(super) fn whole(operator: Operator, is_long: bool, left: Word, right: Word) -> Word {
+    let result = match operator {
+        Operator::Add => left.wrapping_add(right),
+        Operator::Subtract => left.wrapping_sub(right),
+        Operator::Multiply => left.wrapping_mul(right),
+        Operator::Divide => left.wrapping_div(right),
+        _ => left.wrapping_rem(right),
+    };
+    if is_long { result } else { (result as i32).into() }
 }
 
 fn from_real(number: f64) -> Word {
@@ -78,10 +106,20 @@ pub(crate) enum Formula {
 /// A comparison of two words as whole numbers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Check {
-    /// A bit for each of less, equal and greater that passes.
-    passing: u8,
+    pub(super) verdicts: Verdicts,
     pub(super) comparison: Comparison,
     pub(super) sides: [Term; 2],
+}
+
+/// A bit for each of less, equal and greater that passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Verdicts(u8);
+
+impl Verdicts {
+    #[inline(always)]
+    pub(super) fn of(self, left: Word, right: Word) -> bool {
+        self.0 >> (u8::from(left >= right) + u8::from(left > right)) & 1 == 1
+    }
 }
 
 impl Term {
@@ -125,18 +163,10 @@ impl Term {
 }
 
 impl Formula {
-    fn get(&self, words: &[Word], frame: &Frame) -> Word {
+    pub(super) fn get(&self, words: &[Word], frame: &Frame) -> Word {
         match self {
             Self::Whole { operator, is_long, operands: [left, right] } => {
-                let (left, right) = (left.get(words, frame), right.get(words, frame));
-                let result = match operator {
-                    Operator::Add => left.wrapping_add(right),
-                    Operator::Subtract => left.wrapping_sub(right),
-                    Operator::Multiply => left.wrapping_mul(right),
-                    Operator::Divide => left.wrapping_div(right),
-                    _ => left.wrapping_rem(right),
-                };
-                if *is_long { result } else { (result as i32).into() }
+                whole(*operator, *is_long, left.get(words, frame), right.get(words, frame))
             }
             _ => self.get_other(words, frame),
         }
@@ -172,7 +202,7 @@ impl Check {
     pub(super) fn new(left: Term, comparison: Comparison, right: Term) -> Self {
         let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater];
         let passing = (0..).zip(orders).map(|(bit, order)| u8::from(comparison.accepts(Some(order))) << bit).sum();
-        Self { passing, comparison, sides: [left, right] }
+        Self { verdicts: Verdicts(passing), comparison, sides: [left, right] }
     }
 
     /// The same check with its sides swapped.
@@ -183,8 +213,7 @@ impl Check {
 
     #[inline(always)]
     pub(crate) fn holds(&self, words: &[Word], frame: &Frame) -> bool {
-        let (left, right) = (self.sides[0].get(words, frame), self.sides[1].get(words, frame));
-        self.passing >> (u8::from(left >= right) + u8::from(left > right)) & 1 == 1
+        self.verdicts.of(self.sides[0].get(words, frame), self.sides[1].get(words, frame))
     }
 
     #[inline(always)]

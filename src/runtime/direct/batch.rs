@@ -1,165 +1,184 @@
 //! Following a route with many frames at once, a step at a time.
 //!
-//! A step then finds its store and its index once for all of them, and the processor waits for many facts at a time.
 //! The matches come out in the same order as from [`Search::find`].
 
-use std::ops::Range;
-
-use super::index::{Bucket, Index};
-use super::list::Living;
+use super::index::{Bucket, LIST};
 use super::search::Search;
-use super::store::{Candidates, Source};
-use super::versions::{NONE, VersionId};
-use crate::network::direct::{Check, Frame, Lookup, MOST_SLOTS, Step};
+use super::store::{Candidates, Stoppage};
+use super::versions::NONE;
+use crate::network::direct::{Check, Frame, Frames, Lane, Lookup, MOST_ROWS, Step};
 use crate::value::Fault;
 
-/// So many frames stay in the processor's nearest cache.
-const MOST_FRAMES: usize = 96;
+/// So few frames are quicker followed one by one.
+pub(super) const FEW: usize = 3;
+
+/// The frames between two joins.
+pub(super) struct Level {
+    pub(super) frames: Frames,
+    /// By stem, the bucket that the join takes the rows from.
+    pub(super) buckets: Lane<u32>,
+    /// By row, the bucket of the `not` or `exists` at hand, and then what it says.
+    probes: Lane<u32>,
+    verdicts: Lane<u8>,
+}
+
+impl Default for Level {
+    fn default() -> Self {
+        Self { frames: Frames::default(), buckets: [0; _], probes: [0; _], verdicts: [0; _] }
+    }
+}
+
+/// What is left of a route when a join has made its rows.
+#[derive(Clone, Copy)]
+struct Rest<'a> {
+    checks: &'a [Check],
+    steps: &'a [Step],
+}
 
 impl Search<'_> {
-    /// Follows the steps with each pending version but for `others`, in a slot of the frame.
+    /// Follows the steps with each pending version but for `others` as the seed.
     #[inline(always)]
-    pub(super) fn find_from_pending(
-        &mut self,
-        others: usize,
-        slot: u8,
-        steps: &[Step],
-        frame: &mut Frame,
-    ) -> Result<(), Fault> {
-        if self.pending.len() > others + 2 && !steps.is_empty() {
-            let start = self.frames.len();
-            self.spread(others, slot, frame, start, steps)?;
-            return self.find_all(steps, start);
+    pub(super) fn find_from_seeds(&mut self, others: usize, slot: u8, steps: &[Step]) -> Result<(), Fault> {
+        let mut frame = [NONE; _];
+        if self.pending.len() > others + FEW {
+            return self.on_level(|this, level| {
+                let rest = Rest { checks: &[], steps };
+                level.frames.grow_from_one(&frame, 0, slot);
+                this.take_pending(others, 0, level, rest)?;
+                this.follow(level, rest)
+            });
         }
-        while self.next_pending(others, slot, frame) {
-            if steps.is_empty() { self.note(frame) } else { self.find(steps, frame)? }
+        while self.next_pending(others, slot, &mut frame) {
+            if steps.is_empty() { self.note(&frame) } else { self.find(steps, &mut frame)? }
         }
         Ok(())
     }
 
-    /// Adds a frame for each pending version but for `others`. Whenever there are many from `start` on, follows them.
+    /// Joins one frame with its many candidates, and follows the steps with all that fit.
+    pub(super) fn find_from_many(
+        &mut self,
+        lookup: &Lookup,
+        candidates: Candidates,
+        steps: &[Step],
+        frame: &Frame,
+    ) -> Result<(), Fault> {
+        self.on_level(|this, level| {
+            level.frames.grow_from_one(frame, lookup.known, lookup.slot);
+            level.buckets[0] = candidates.bucket.bits();
+            this.join(lookup, 1, level, Rest { checks: candidates.checks(lookup), steps })
+        })
+    }
+
     #[inline(always)]
-    fn spread(&mut self, others: usize, slot: u8, frame: &Frame, start: usize, steps: &[Step]) -> Result<(), Fault> {
+    fn on_level(&mut self, work: impl FnOnce(&mut Self, &mut Level) -> Result<(), Fault>) -> Result<(), Fault> {
+        let mut level = self.levels.pop().unwrap_or_else(new_level);
+        work(self, &mut level)?;
+        self.levels.push(level);
+        Ok(())
+    }
+
+    /// Extends each stem by the facts in its bucket, and follows the rest of the route whenever the rows are full.
+    #[inline(never)]
+    fn join(&mut self, lookup: &Lookup, stems: usize, level: &mut Level, rest: Rest<'_>) -> Result<(), Fault> {
+        let (newest, mut stem) = (self.newest_for(lookup), 0);
         loop {
-            let (first, from) = (self.frames.len(), others.max(self.pending.len().saturating_sub(MOST_FRAMES)));
-            self.frames.resize(first + self.pending.len() - from, *frame);
-            for (frame, &id) in self.frames[first..].iter_mut().zip(self.pending[from..].iter().rev()) {
-                frame[usize::from(slot) % MOST_SLOTS] = id;
+            let (shelf, living) = self.shelf(lookup.place.into(), lookup.class);
+            let (stoppage, visits) =
+                shelf.fill(lookup, living, newest, &level.buckets[..stems], &mut stem, &mut level.frames);
+            self.visits += visits;
+            match stoppage {
+                Stoppage::Done => return self.follow(level, rest),
+                Stoppage::Full => self.follow(level, rest)?,
+                Stoppage::Large => {
+                    let (others, candidates) = (self.pending.len(), Candidates::unchecked(level.buckets[stem]));
+                    self.gather(lookup, candidates, false, (NONE, newest), &mut level.frames.stem(stem));
+                    self.take_pending(others, stem, level, rest)?;
+                    stem += 1;
+                }
             }
-            self.pending.truncate(from);
-            if self.frames.len() < start + MOST_FRAMES {
-                return Ok(());
-            }
-            self.find_all(steps, start)?;
         }
     }
 
-    /// Follows the steps with the frames from `start` on, and removes those.
-    #[inline(never)]
-    fn find_all(&mut self, mut steps: &[Step], start: usize) -> Result<(), Fault> {
-        let mut these = start..self.frames.len();
-        while !these.is_empty() {
-            match steps {
-                [Step::Join(lookup), rest @ ..] => self.step_all::<true>(lookup, true, these.clone(), rest)?,
-                [Step::Exists(lookup, wanted), rest @ ..] => {
-                    self.step_all::<false>(lookup, *wanted, these.clone(), rest)?
-                }
-                [] => these.clone().for_each(|place| self.note_frame(place)),
-                _ => these.clone().try_for_each(|place| self.find(steps, &mut { self.frames[place] }))?,
+    /// Extends a stem by each pending version but for `others`.
+    #[inline(always)]
+    fn take_pending(&mut self, others: usize, stem: usize, level: &mut Level, rest: Rest<'_>) -> Result<(), Fault> {
+        loop {
+            let len = level.frames.len();
+            let from = others.max(self.pending.len().saturating_sub(MOST_ROWS - len));
+            self.pending[from..].iter().rev().zip(len..).for_each(|(&id, row)| level.frames.put(row, stem, id));
+            level.frames.set_len(len + self.pending.len() - from);
+            self.pending.truncate(from);
+            if from == others {
+                return Ok(());
             }
-            (these, steps) = (these.end..self.frames.len(), steps.get(1..).unwrap_or_default());
+            self.follow(level, rest)?;
         }
-        self.frames.truncate(start);
+    }
+
+    /// Takes the rows to the end of the route, and leaves none.
+    #[inline(never)]
+    fn follow(&mut self, level: &mut Level, Rest { checks, mut steps }: Rest<'_>) -> Result<(), Fault> {
+        if !checks.is_empty() {
+            level.frames.check(checks, self.words);
+        }
+        while level.frames.len() > 0 {
+            let rows = level.frames.len();
+            match steps {
+                [] => level.frames.unload(self.found, self.facts),
+                [Step::Join(lookup), later @ ..] if rows >= FEW => self.join_all(lookup, &mut level.frames, later)?,
+                [Step::Check(checks), later @ ..] => {
+                    level.frames.check(checks, self.words);
+                    steps = later;
+                    continue;
+                }
+                [Step::Exists(lookup, wanted), later @ ..] if rows >= FEW => {
+                    self.keep_if_exists(lookup, *wanted, level);
+                    steps = later;
+                    continue;
+                }
+                _ => (0..rows).try_for_each(|row| self.find(steps, &mut level.frames.frame(row)))?,
+            }
+            level.frames.set_len(0);
+        }
         self.pay_now_and_then()
     }
 
     #[inline(always)]
-    fn note_frame(&mut self, place: usize) {
-        super::search::note(self.found, self.facts, &self.frames[place]);
+    fn join_all(&mut self, lookup: &Lookup, frames: &mut Frames, steps: &[Step]) -> Result<(), Fault> {
+        self.on_level(|this, next| {
+            let (shelf, living) = this.shelf(lookup.place.into(), lookup.class);
+            let settled = shelf.probe_all(lookup, living, frames, &mut next.buckets);
+            next.frames.grow_from(frames, lookup.slot);
+            this.join(lookup, frames.len(), next, Rest { checks: &lookup.checks[settled..], steps })
+        })
     }
 
-    /// Takes these frames through a join, or through a test of whether a fact exists, and adds those that come out.
-    #[inline(always)]
-    fn step_all<const IS_JOIN: bool>(
-        &mut self,
-        lookup: &Lookup,
-        wanted: bool,
-        mut these: Range<usize>,
-        rest: &[Step],
-    ) -> Result<(), Fault> {
-        let (end, newest) = (these.end, if IS_JOIN { self.newest_for(lookup) } else { self.until });
-        self.visits += these.len();
-        while let Some((place, candidates)) = self.step_simple(lookup, wanted, newest, &mut these) {
-            let mut frame = self.frames[place];
-            if IS_JOIN {
-                let others = self.pending.len();
-                self.gather(lookup, candidates, false, (NONE, newest), &mut frame);
-                self.spread(others, lookup.slot, &frame, end, rest)?;
-            } else if self.any_fits(lookup, candidates, &mut frame) == wanted {
-                self.frames.push(frame);
+    /// Keeps the rows for which it is as wanted whether some fact fits.
+    #[inline(never)]
+    fn keep_if_exists(&mut self, lookup: &Lookup, wanted: bool, Level { frames, probes, verdicts, .. }: &mut Level) {
+        const UNSURE: u8 = 2;
+        let (until, rows) = (self.until, frames.len());
+        let (shelf, living) = self.shelf(lookup.place.into(), lookup.class);
+        let settled = shelf.probe_all(lookup, living, frames, probes);
+        let (has_checks, mut all) = (settled < lookup.checks.len(), 0);
+        for (verdict, &bucket) in verdicts[..rows].iter_mut().zip(&*probes) {
+            let is_list = bucket >= LIST;
+            let is_there = living.has_up_to(if is_list { NONE } else { bucket }, until);
+            *verdict = u8::from(is_there) << u8::from(has_checks) | u8::from(is_list) * UNSURE;
+            all |= *verdict;
+        }
+        for row in 0..if all & UNSURE == 0 { 0 } else { rows } {
+            if verdicts[row] == UNSURE {
+                let candidates = Candidates { bucket: Bucket::of(probes[row]), settled };
+                verdicts[row] = self.any_fits(lookup, candidates, &mut frames.frame(row)).into();
             }
         }
-        Ok(())
-    }
-
-    /// Does the frames that have one candidate or none, up to the first that has more.
-    #[inline(always)]
-    fn step_simple(
-        &mut self,
-        lookup: &Lookup,
-        wanted: bool,
-        newest: VersionId,
-        these: &mut Range<usize>,
-    ) -> Option<(usize, Candidates)> {
-        let shelf = &mut self.all_stores[self.stores[usize::from(lookup.place) % MOST_SLOTS] as usize].shelf;
-        let (living, slot) = (Living { words: self.words, class: lookup.class }, usize::from(lookup.slot) % MOST_SLOTS);
-        let (source, frames) = (shelf.source(lookup, living), &mut *self.frames);
-        let exact =
-            if let Source::Index(index) = source { Some(index).filter(|index| index.is_mostly_unique()) } else { None };
-        loop {
-            if let Some(index) = exact {
-                step_exact(index, lookup, living, (wanted, newest), frames, these);
-            }
-            let place = these.next()?;
-            let frame = &mut frames[place];
-            let candidates = source.candidates(lookup, living.words, frame);
-            let fits = match candidates.bucket {
-                Bucket::Empty => false,
-                Bucket::One(id) => {
-                    frame[slot] = id;
-                    id <= newest && living.has(id) && Check::all(candidates.checks(lookup), living.words, frame)
-                }
-                Bucket::List(_) => return Some((place, candidates)),
-            };
-            if fits == wanted {
-                let frame = *frame;
-                frames.push(frame);
-            }
-        }
+        frames.retain(|row| verdicts[row] == u8::from(wanted));
+        self.visits += rows;
     }
 }
 
-/// Does the frames whose keys settle on one candidate or none, up to the first that does not. Which frames get through is
-/// often as good as random, so nothing here branches on that.
-#[inline(never)]
-fn step_exact(
-    index: &Index,
-    lookup: &Lookup,
-    living: Living<'_>,
-    (wanted, newest): (bool, VersionId),
-    frames: &mut Vec<Frame>,
-    these: &mut Range<usize>,
-) {
-    let (checks, slot) = (&lookup.checks[lookup.settled..], usize::from(lookup.slot) % MOST_SLOTS);
-    while these.start < these.end {
-        let Some(id) = index.find_only(&lookup.key, living.words, &frames[these.start]) else { return };
-        let (end, frame) = (frames.len(), frames[these.start]);
-        frames.push(frame);
-        // Without a candidate this reads words that mean nothing, and that cannot fail.
-        frames[end][slot] = id;
-        let fits =
-            (id.wrapping_sub(1) < newest) & living.has(id.max(1)) & Check::all(checks, living.words, &frames[end]);
-        frames.truncate(end + usize::from(fits == wanted));
-        these.start += 1;
-    }
+#[cold]
+pub(super) fn new_level() -> Box<Level> {
+    Box::default()
 }

@@ -67,7 +67,7 @@ impl Direct {
     #[inline(always)]
     pub(super) fn alert<const IS_PAST_GATE: bool>(&mut self, agenda: &mut Agenda, store: usize) {
         let store = &mut self.stores[store];
-        store.is_heard = false;
+        store.is_heard = store.has_watchers;
         while let Some(reader) = store.listeners.pop() {
             let branch = &mut self.branches[reader.branch as usize];
             *(if IS_PAST_GATE { &mut branch.listening_past_gate } else { &mut branch.listening }) &= !reader.bit;
@@ -81,11 +81,17 @@ impl Direct {
         }
     }
 
+    /// Returns the place of the store's state.
     #[cold]
-    fn add_watchers(&mut self, network: &Network, plan: StoreId) -> usize {
+    pub(super) fn add_watchers(&mut self, network: &Network, plan: StoreId) -> usize {
         let place = self.store_place(network, plan) as usize;
-        self.stores[place].has_watchers = false;
-        network.stores.plans[plan.0 as usize].watchers.iter().for_each(|&branch| self.make_branch(network, branch));
+        if std::mem::take(&mut self.stores[place].has_watchers) {
+            for &branch in &network.stores.plans[plan.0 as usize].watchers {
+                if self.find(branch).is_none() && !self.is_handed_over(branch) {
+                    self.make_branch(network, branch);
+                }
+            }
+        }
         place
     }
 
@@ -173,12 +179,11 @@ impl Direct {
     /// If a version has died for a store's class, tells the branches that have seen it there.
     #[inline(always)]
     fn mourn(&mut self, network: &Network, agenda: &mut Agenda, store: u32, id: VersionId, classes: Classes) {
-        let Store { plan, shelf, mourners, .. } = &mut self.stores[store as usize];
-        let plan = &network.stores.plans[plan.0 as usize];
-        if plan.class & classes == 0 {
+        let Store { plan, class, shelf, mourners, .. } = &mut self.stores[store as usize];
+        if *class & classes == 0 {
             return;
         }
-        shelf.withdraw(&plan.indexes, self.versions.words(), id);
+        shelf.withdraw(&network.stores.plans[plan.0 as usize].indexes, self.versions.words(), id);
         let mut next = 0;
         while let Some(&reader) = mourners.get(next) {
             let branch = &mut self.branches[reader.branch as usize];

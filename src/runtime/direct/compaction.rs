@@ -3,7 +3,7 @@
 //! It runs once they are twice as many as the living, so it costs a constant for each version made.
 
 use super::list::Living;
-use super::versions::{Holder, NONE, Renumbering, VersionId};
+use super::versions::{EVER, Holder, NONE, Renumbering, VersionId};
 use super::{Direct, plan_of};
 use crate::network::Network;
 use crate::network::direct::Frame;
@@ -35,7 +35,8 @@ impl Direct {
         let renumbering = self.versions.renumbering(std::mem::take(&mut self.scratch.pending));
         let facts = newest.map(|id| *id = renumbering.of(*id)).count();
         self.mentions = 0;
-        self.renumber_stores(network, &renumbering);
+        self.muster.renumber(Living { words: self.versions.words(), class: !EVER }, &renumbering);
+        self.renumber_stores(&renumbering);
         self.renumber_branches(network, &renumbering);
         let living = self.versions.compact(&renumbering) + self.supports.len();
         self.tie_again();
@@ -44,9 +45,9 @@ impl Direct {
         self.tidiness = Self::BIRTH * living as isize + (facts / 8 + self.stores.len() + self.branches.len()) as isize;
     }
 
-    fn renumber_stores(&mut self, network: &Network, renumbering: &Renumbering) {
+    fn renumber_stores(&mut self, renumbering: &Renumbering) {
         for store in &mut self.stores {
-            let class = network.stores.plans[store.plan.0 as usize].class;
+            let class = store.class;
             store.shelf.rewrite(|log| {
                 Living { words: self.versions.words(), class }.purge(log, 0);
                 log.iter_mut().for_each(|id| *id = renumbering.of(*id));

@@ -3,10 +3,10 @@
 use super::list::{List, Living};
 use super::table::Table;
 use super::versions::{NONE, VersionId};
-use crate::network::direct::{Frame, IndexPlan, Term, Word};
+use crate::network::direct::{Frame, Frames, IndexPlan, Lane, Term, Word};
 
 /// Marks a bucket that is the place of a list. Most keys have one fact, and their bucket is that version.
-const LIST: u32 = 1 << 31;
+pub(super) const LIST: u32 = 1 << 31;
 
 #[derive(Default)]
 pub(super) struct Index {
@@ -26,6 +26,26 @@ pub(super) enum Bucket {
     Empty,
     One(VersionId),
     List(u32),
+}
+
+impl Bucket {
+    #[inline(always)]
+    pub(super) fn of(bits: u32) -> Self {
+        match bits {
+            NONE => Self::Empty,
+            id @ ..LIST => Self::One(id),
+            list => Self::List(list ^ LIST),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn bits(self) -> u32 {
+        match self {
+            Self::Empty => NONE,
+            Self::One(id) => id,
+            Self::List(list) => list | LIST,
+        }
+    }
 }
 
 /// Returns the key of some words, and whether it tells them from all others. One word of 32 bits, or two of 16, are their own key.
@@ -54,24 +74,49 @@ fn mix(factor: u64, word: Word) -> Word {
     word.cast_unsigned().wrapping_mul(factor).rotate_left(32).cast_signed()
 }
 
+/// Says whether all are exact.
+#[inline(always)]
+fn set_keys(targets: &mut [u32], keys: impl Iterator<Item = (u32, bool)>) -> bool {
+    targets.iter_mut().zip(keys).fold(true, |are_exact, (target, (key, is_exact))| {
+        *target = key;
+        are_exact & is_exact
+    })
+}
+
 impl Index {
     /// Files the living versions at the end of a store's log that are not in yet.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn catch_up(&mut self, plan: &IndexPlan, log: &[VersionId], living: Living<'_>) {
+        match *log {
+            [.., earlier, last] if earlier <= self.indexed => self.file_one(plan, last, living),
+            _ => self.file_many(plan, log, living),
+        }
+    }
+
+    #[inline(never)]
+    fn file_one(&mut self, plan: &IndexPlan, id: VersionId, living: Living<'_>) {
+        self.file(plan, id, living);
+    }
+
+    #[inline(never)]
+    fn file_many(&mut self, plan: &IndexPlan, log: &[VersionId], living: Living<'_>) {
         let known = log.iter().rposition(|&id| id <= self.indexed).map_or(0, |last| last + 1);
-        for &id in &log[known..] {
-            self.indexed = id;
-            if !living.has(id) {
-                continue;
-            }
-            let (key, is_exact) = key(self.buckets.factor, &plan.key, |column| living.words[(id + column) as usize]);
-            self.is_mixed |= !is_exact;
-            let bucket = self.buckets.entry(key);
-            match *bucket {
-                list @ LIST.. => self.lists[(list ^ LIST) as usize].push(plan, id, living),
-                only if only != NONE && living.has(only) => self.start_list(plan, key, [only, id], living),
-                _ => *bucket = id,
-            }
+        log[known..].iter().for_each(|&id| self.file(plan, id, living));
+    }
+
+    #[inline(always)]
+    fn file(&mut self, plan: &IndexPlan, id: VersionId, living: Living<'_>) {
+        self.indexed = id;
+        if !living.has(id) {
+            return;
+        }
+        let (key, is_exact) = key(self.buckets.factor, &plan.key, |column| living.words[(id + column) as usize]);
+        self.is_mixed |= !is_exact;
+        let bucket = self.buckets.entry(key);
+        match *bucket {
+            list @ LIST.. => self.lists[(list ^ LIST) as usize].push(plan, id, living),
+            only if only != NONE && living.has(only) => self.start_list(plan, key, [only, id], living),
+            _ => *bucket = id,
         }
     }
 
@@ -89,25 +134,37 @@ impl Index {
     #[inline(always)]
     pub(super) fn find(&self, terms: &[Term], words: &[Word], frame: &Frame) -> (Bucket, bool) {
         let (key, is_exact) = key(self.buckets.factor, terms, |term| term.get(words, frame));
-        let bucket = match self.buckets.get(key) {
-            NONE => Bucket::Empty,
-            id @ ..LIST => Bucket::One(id),
-            list => Bucket::List(list ^ LIST),
+        (Bucket::of(self.buckets.get(key)), is_exact && !self.is_mixed)
+    }
+
+    /// Finds the bucket of each row, and says whether all are sure to hold no facts with other keys.
+    #[inline(never)]
+    pub(super) fn find_all(
+        &self,
+        terms: &[Term],
+        words: &[Word],
+        frames: &mut Frames,
+        buckets: &mut Lane<u32>,
+    ) -> bool {
+        let (factor, buckets) = (self.buckets.factor, &mut buckets[..frames.len()]);
+        let are_exact = if let Ok(terms) = terms.try_into() {
+            let [values] = frames.values(terms, words);
+            set_keys(buckets, values.iter().map(|&only| key(factor, &[only], |&word| word)))
+        } else if let Ok(terms) = terms.try_into() {
+            let [first, last] = frames.values(terms, words);
+            set_keys(buckets, first.iter().zip(last).map(|pair| key(factor, &[pair.0, pair.1], |&&word| word)))
+        } else {
+            let frames = (0..frames.len()).map(|row| frames.frame(row));
+            set_keys(buckets, frames.map(|frame| key(factor, terms, |term| term.get(words, &frame))))
         };
-        (bucket, is_exact && !self.is_mixed)
+        self.buckets.get_all(buckets);
+        are_exact && !self.is_mixed
     }
 
-    /// The one version with a key or else `NONE`, unless there may be several or they may have other keys.
+    /// Whether a lookup is likely to have to wait for memory.
     #[inline(always)]
-    pub(super) fn find_only(&self, terms: &[Term], words: &[Word], frame: &Frame) -> Option<VersionId> {
-        let (key, is_exact) = key(self.buckets.factor, terms, |term| term.get(words, frame));
-        Some(self.buckets.get(key)).filter(|&bucket| is_exact && bucket < LIST)
-    }
-
-    /// Whether [`Index::find_only`] may be asked, and will mostly have an answer.
-    #[inline(always)]
-    pub(super) fn is_mostly_unique(&self) -> bool {
-        !self.is_mixed && self.lists_in_use * 4 < self.buckets.used
+    pub(super) fn is_large(&self) -> bool {
+        self.buckets.used > 1 << 14
     }
 
     /// Takes a version that has just died out of the totals of its bucket.

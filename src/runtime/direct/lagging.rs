@@ -44,8 +44,10 @@ impl Direct {
     pub(in crate::runtime) fn pass_if_grazed(&mut self, network: &Network, branch: BranchId) -> bool {
         let Some(id) = self.find(branch).filter(|_| network[branch].conduct.is_steady) else { return false };
         let (plan, branch) = (plan_of(network, branch), &mut self.branches[id.0 as usize]);
-        let is_idle =
-            branch.seen != NONE && !branch.has_departures && branch.waiting.is_empty() && branch.lost.is_empty();
+        let is_idle = branch.seen > self.versions.floor
+            && !branch.has_departures
+            && branch.waiting.is_empty()
+            && branch.lost.is_empty();
         let is_grazed =
             is_idle && plan.gate.is_none() && plan.helped_by_arrival & (branch.missed | !branch.listening) == 0;
         if is_grazed {

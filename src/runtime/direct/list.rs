@@ -24,6 +24,13 @@ impl Living<'_> {
         is_alive(self.words, id, self.class)
     }
 
+    /// Whether there is a version, and it lives and is not too new. That is often as good as random, so this does not
+    /// branch: without a version it reads a word that means nothing.
+    #[inline(always)]
+    pub(super) fn has_up_to(self, id: VersionId, newest: VersionId) -> bool {
+        (id.wrapping_sub(1) < newest) & self.has(id.max(1))
+    }
+
     /// Removes the dead versions from a place on.
     #[inline(never)]
     pub(super) fn purge(self, ids: &mut Vec<VersionId>, from: usize) {

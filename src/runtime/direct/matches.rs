@@ -1,10 +1,12 @@
 //! The matches of a direct branch, as the agenda and the application see them.
 
+use super::batch::new_level;
+use super::index::Bucket;
 use super::list::Living;
 use super::versions::{NONE, VersionId, record_and_classes};
 use super::{ABSENT, BranchRef, Direct, plan_of};
 use crate::eval::Machine;
-use crate::network::direct::{DirectPlan, Place, StoreId};
+use crate::network::direct::{Check, DirectPlan, MOST_SLOTS, Place, Step, StoreId};
 use crate::network::{BranchId, Network};
 use crate::runtime::graph::{Stamp, Supported};
 use crate::value::{FactKey, Fault, RecordId, Value};
@@ -62,13 +64,62 @@ impl Direct {
         next.filter(|&&id| self.versions.classes(id) != 0).for_each(|&id| read(self.versions.record(id)));
     }
 
+    /// The same for the entries of large indexes that screening them will read.
+    #[inline(never)]
+    pub(in crate::runtime) fn warm_up_screen(&mut self, id: BranchRef, plan: &DirectPlan, count: usize) {
+        let branch = &self.branches[id.0 as usize];
+        let next = &branch.waiting.versions[branch.waiting.head..];
+        for step in &plan.screen {
+            let Step::Exists(lookup, _) = step else { return };
+            let shelf = &mut branch.store(&mut self.stores, lookup.place.into()).shelf;
+            if shelf.has_large_index(lookup) {
+                let mut level = self.scratch.levels.pop().unwrap_or_else(new_level);
+                let living = Living { words: self.versions.words(), class: lookup.class };
+                level.frames.load(&next[..next.len().min(count * plan.facts)], plan.facts);
+                shelf.probe_all(lookup, living, &mut level.frames, &mut level.buckets);
+                self.scratch.levels.push(level);
+            }
+        }
+    }
+
+    /// Whether the match in the frame holds, if that takes no more than looking up single facts.
+    #[inline(never)]
+    fn glance(&mut self, id: BranchRef, screen: &[Step]) -> Option<bool> {
+        let (branch, words) = (&self.branches[id.0 as usize], self.versions.words());
+        for step in screen {
+            let Step::Exists(lookup, wanted) = step else { return None };
+            let living = Living { words, class: lookup.class };
+            let candidates =
+                branch.store(&mut self.stores, lookup.place.into()).shelf.probe(lookup, living, &self.frame);
+            let exists = match candidates.bucket {
+                Bucket::Empty => false,
+                Bucket::One(id) => {
+                    self.frame[usize::from(lookup.slot) % MOST_SLOTS] = id;
+                    living.has(id) && Check::all(candidates.checks(lookup), words, &self.frame)
+                }
+                Bucket::List(_) => return None,
+            };
+            if exists != *wanted {
+                return Some(false);
+            }
+        }
+        Some(true)
+    }
+
     /// Whether the first waiting match still holds. If so, puts its totals into their slots.
     #[inline(always)]
     fn screen_first(&mut self, machine: &mut Machine, id: BranchRef, plan: &DirectPlan) -> Result<bool, Fault> {
-        let branch = &mut self.branches[id.0 as usize];
-        if branch.waiting.is_void(branch.waiting.head, plan.facts) {
+        let waiting = &self.branches[id.0 as usize].waiting;
+        if waiting.is_void(waiting.head, plan.facts) {
             return Ok(false);
         }
+        let glanced = if plan.totals.is_empty() { self.glance(id, &plan.screen) } else { None };
+        glanced.map_or_else(|| self.screen_in_full(machine, id, plan), Ok)
+    }
+
+    #[inline(never)]
+    fn screen_in_full(&mut self, machine: &mut Machine, id: BranchRef, plan: &DirectPlan) -> Result<bool, Fault> {
+        let branch = &mut self.branches[id.0 as usize];
         let mut search = branch.search(plan, machine, &mut self.versions, &mut self.stores, &mut self.scratch);
         let holds = search.holds(&plan.screen, &mut self.frame)?;
         search.pay()?;

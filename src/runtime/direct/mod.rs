@@ -15,6 +15,7 @@ mod index;
 mod lagging;
 mod list;
 mod matches;
+mod muster;
 mod reach;
 mod search;
 mod sowing;
@@ -68,6 +69,7 @@ pub(super) struct Direct {
     frame: Frame,
     scratch: search::Scratch,
     lag: lagging::Lag,
+    muster: muster::Muster,
     /// The versions that the gate at work lets through, each with its place.
     passing: Vec<(VersionId, u32)>,
     /// Rises with each version and support that is made, and falls further with each that dies.
@@ -161,7 +163,7 @@ impl Direct {
         let place = &mut self.store_places[plan.0 as usize];
         if *place == ABSENT {
             *place = self.stores.len() as u32;
-            self.stores.push(Store::new(plan, !network.stores.plans[plan.0 as usize].watchers.is_empty()));
+            self.stores.push(Store::new(plan, &network.stores.plans[plan.0 as usize]));
         }
         *place
     }

@@ -4,13 +4,13 @@ use smallvec::SmallVec;
 
 use super::list::Living;
 use super::search::{Scratch, Search};
-use super::sowing::{Sowing, ceiling, each};
+use super::sowing::{Sowing, ceiling};
 use super::store::{Reader, Store};
 use super::versions::{Holder, NONE, VersionId, Versions};
 use super::{Branch, BranchRef, Direct, plan_of};
 use crate::eval::Machine;
 use crate::network::Network;
-use crate::network::direct::{DirectPlan, MOST_SLOTS, Place, Slots};
+use crate::network::direct::{DirectPlan, MOST_SLOTS, Place, Slots, each};
 use crate::runtime::graph::Graph;
 use crate::runtime::propagate::Admission;
 use crate::value::Fault;
@@ -54,13 +54,18 @@ impl Branch {
     /// Forgets all matches, since they have lost a fact, and listens only to the place that is empty.
     #[inline(always)]
     pub(super) fn sleep(&mut self, id: BranchRef, stores: &mut [Store], place: usize) {
-        if std::mem::replace(&mut self.seen, NONE) != NONE {
-            self.waiting.clear();
-            self.forget_departures();
-        }
+        self.forget_matches();
         if self.listening >> place & 1 == 0 {
             self.listening |= 1 << place;
             self.store(stores, place).listen(reader(id, place));
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn forget_matches(&mut self) {
+        if std::mem::replace(&mut self.seen, NONE) != NONE {
+            self.waiting.clear();
+            self.forget_departures();
         }
     }
 
@@ -89,6 +94,7 @@ impl Branch {
             (self.listening_past_gate, touched) = (self.listening_past_gate | 1 << place, touched | 1 << place);
             stores[self.past_gate[place] as usize].listen(reader(id, place));
         }
+        touched |= std::mem::take(&mut self.missed);
         for place in each((touched | !self.mourning) & plan.inner_places) {
             let (holder, store) = (Holder::store(self.stores[place % MOST_SLOTS]), self.store(stores, place));
             if self.mourning >> place & 1 == 0 {
@@ -98,7 +104,7 @@ impl Branch {
             store.shelf.since(store.tied).for_each(|version| versions.tie(version, holder));
             store.tied = versions.newest();
         }
-        touched | std::mem::take(&mut self.missed)
+        touched
     }
 }
 
@@ -111,6 +117,9 @@ impl Direct {
         graph: &mut Graph,
         machine: &mut Machine,
     ) -> Result<(), Fault> {
+        if self.muster.has_news {
+            self.call_the_roll(network, &mut graph.agenda);
+        }
         if self.stirred.is_empty() { Ok(()) } else { self.wake_stirred(network, graph, machine) }
     }
 
@@ -257,7 +266,7 @@ impl Branch {
         machine: &'a mut Machine,
         versions: &'a mut Versions,
         all_stores: &'a mut [Store],
-        Scratch { pending, frames }: &'a mut Scratch,
+        Scratch { pending, levels }: &'a mut Scratch,
     ) -> Search<'a> {
         Search {
             machine,
@@ -272,7 +281,7 @@ impl Branch {
             found: &mut self.waiting.versions,
             until: VersionId::MAX,
             pending,
-            frames,
+            levels,
             paid: 0,
             visits: 0,
         }

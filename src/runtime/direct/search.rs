@@ -1,5 +1,6 @@
 //! Following a route, depth first.
 
+use super::batch::{FEW, Level};
 use super::index::Bucket;
 use super::list::Living;
 use super::store::{Candidates, Shelf, Store};
@@ -12,8 +13,11 @@ use crate::value::Fault;
 #[derive(Default)]
 pub(super) struct Scratch {
     pub(super) pending: Vec<VersionId>,
-    pub(super) frames: Vec<Frame>,
+    pub(super) levels: Levels,
 }
+
+/// Those that are not in use. They are too large to move.
+type Levels = Vec<Box<Level>>;
 
 pub(super) struct Search<'a> {
     pub(super) machine: &'a mut Machine,
@@ -33,7 +37,7 @@ pub(super) struct Search<'a> {
     pub(super) found: &'a mut Vec<VersionId>,
     /// The versions that are yet to be followed: seeds, and above them those that fit each join on the way.
     pub(super) pending: &'a mut Vec<VersionId>,
-    pub(super) frames: &'a mut Vec<Frame>,
+    pub(super) levels: &'a mut Levels,
     /// The visits that have been charged for, and those since.
     pub(super) paid: usize,
     pub(super) visits: usize,
@@ -41,18 +45,6 @@ pub(super) struct Search<'a> {
 
 /// The ids above the first, up to the second.
 type Ages = (VersionId, VersionId);
-
-#[inline(always)]
-pub(super) fn note(found: &mut Vec<VersionId>, facts: usize, frame: &Frame) {
-    // Copying a fixed number and dropping the rest is much quicker than copying just enough.
-    const FEW: usize = 4;
-    let end = found.len() + facts;
-    found.extend_from_slice(&frame[..FEW]);
-    if facts > FEW {
-        found.extend_from_slice(&frame[FEW..]);
-    }
-    found.truncate(end);
-}
 
 impl Search<'_> {
     #[inline(always)]
@@ -82,7 +74,14 @@ impl Search<'_> {
 
     #[inline(always)]
     pub(super) fn note(&mut self, frame: &Frame) {
-        note(self.found, self.facts, frame);
+        // Copying a fixed number and dropping the rest is much quicker than copying just enough.
+        const USUAL: usize = 4;
+        let end = self.found.len() + self.facts;
+        self.found.extend_from_slice(&frame[..USUAL]);
+        if self.facts > USUAL {
+            self.found.extend_from_slice(&frame[USUAL..]);
+        }
+        self.found.truncate(end);
     }
 
     /// The newest version that a join may take.
@@ -107,9 +106,14 @@ impl Search<'_> {
         rest: &[Step],
         frame: &mut Frame,
     ) -> Result<(), Fault> {
-        let others = self.pending.len();
+        let (others, (shelf, _)) = (self.pending.len(), self.shelf(lookup.place.into(), lookup.class));
+        if shelf.has_more_than(FEW + 1, lookup, candidates.bucket) {
+            return self.find_from_many(lookup, candidates, rest, frame);
+        }
         self.gather(lookup, candidates, false, (NONE, newest), frame);
-        self.find_from_pending(others, lookup.slot, rest, frame)?;
+        while self.next_pending(others, lookup.slot, frame) {
+            if rest.is_empty() { self.note(frame) } else { self.find(rest, frame)? }
+        }
         self.pay_now_and_then()
     }
 

@@ -6,7 +6,7 @@ use super::list::Living;
 use super::search::Search;
 use super::versions::{NONE, VersionId};
 use super::waiting::{self, frame_of};
-use crate::network::direct::{DirectPlan, MOST_SLOTS, Place, Slots};
+use crate::network::direct::{DirectPlan, Place, Slots, each};
 use crate::value::Fault;
 
 pub(super) struct Sowing<'a> {
@@ -20,15 +20,6 @@ pub(super) struct Sowing<'a> {
     /// From earlier searches.
     pub(super) debt: usize,
     pub(super) patience: usize,
-}
-
-#[inline(always)]
-pub(super) fn each(mut slots: Slots) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let slot = (slots != 0).then(|| slots.trailing_zeros() as usize)?;
-        slots &= slots - 1;
-        Some(slot)
-    })
 }
 
 /// The most debt that a branch may have. Building its nodes costs something for each fact, so it grows with those.
@@ -65,12 +56,11 @@ impl Sowing<'_> {
     /// Follows a place's route from each seed. If it `may_give_up`, does so once the debt is too high, and says no.
     #[inline(always)]
     fn sow(&mut self, place: &Place, may_give_up: bool) -> Result<bool, Fault> {
-        let mut frame = [NONE; MOST_SLOTS];
         while !self.search.pending.is_empty() {
             // The first few are tried apart, so that a route that is very dear is soon given up.
-            let others = self.search.pending.len().saturating_sub(8 + self.sown.min(56));
+            let others = self.search.pending.len().saturating_sub(16 + 3 * self.sown.min(80));
             self.sown += self.search.pending.len() - others;
-            self.search.find_from_pending(others, place.seed, &place.route, &mut frame)?;
+            self.search.find_from_seeds(others, place.seed, &place.route)?;
             if self.search.visits + self.search.paid > self.patience * self.sown && may_give_up && self.is_in_debt() {
                 self.search.pending.clear();
                 return Ok(false);

@@ -2,11 +2,14 @@
 //!
 //! A branch needs no queue of changes: it remembers the newest version that it has seen, and reads on from there.
 
-use super::index::{Bucket, Index};
+use super::index::{Bucket, Index, LIST};
 use super::list::{Living, Position, Searched, coordinate};
 use super::totals::Totals;
 use super::versions::{NONE, VersionId};
-use crate::network::direct::{Check, Frame, Function, IndexPlan, Lookup, MOST_SLOTS, Slots, StoreId, Word};
+use crate::network::direct::{
+    Check, Classes, Frame, Frames, Function, IndexPlan, Lane, Lookup, MOST_ROWS, MOST_SLOTS, Slots, StoreId, StorePlan,
+    Word,
+};
 
 /// One place of one branch.
 #[derive(Clone, Copy)]
@@ -19,6 +22,7 @@ pub(super) struct Reader {
 
 pub(super) struct Store {
     pub(super) plan: StoreId,
+    pub(super) class: Classes,
     pub(super) shelf: Shelf,
     /// Those that the next fact must make dirty. One is enough, so that ends the subscription.
     pub(super) listeners: Vec<Reader>,
@@ -29,12 +33,24 @@ pub(super) struct Store {
     /// Those that must hear of each fact that goes. The versions up to `tied` are tied to the store for their sake.
     pub(super) mourners: Vec<Reader>,
     pub(super) tied: VersionId,
+    /// The last round of the muster in which it was attached.
+    pub(super) attached_in: u64,
 }
 
 impl Store {
-    pub(super) fn new(plan: StoreId, has_watchers: bool) -> Self {
-        let (shelf, listeners, mourners) = Default::default();
-        Self { plan, shelf, listeners, has_watchers, is_heard: has_watchers, mourners, tied: NONE }
+    pub(super) fn new(plan: StoreId, &StorePlan { class, ref watchers, .. }: &StorePlan) -> Self {
+        let ((shelf, listeners, mourners), has_watchers) = (Default::default(), !watchers.is_empty());
+        Self {
+            plan,
+            class,
+            shelf,
+            listeners,
+            has_watchers,
+            is_heard: has_watchers,
+            mourners,
+            tied: NONE,
+            attached_in: 0,
+        }
     }
 
     #[inline(always)]
@@ -59,34 +75,29 @@ pub(super) struct Candidates {
     /// `List` stands for the log, if the shelf has used no index.
     pub(super) bucket: Bucket,
     /// How many of the lookup's first checks they are known to pass.
-    settled: usize,
+    pub(super) settled: usize,
 }
 
-const LOG: u32 = u32::MAX;
+const LOG: u32 = !LIST;
+
+/// Why no more rows are filled.
+pub(super) enum Stoppage {
+    Done,
+    Full,
+    /// The next bucket has to be searched.
+    Large,
+}
 
 impl Candidates {
+    /// For a caller that does the checks itself.
+    #[inline(always)]
+    pub(super) fn unchecked(bucket: u32) -> Self {
+        Self { bucket: Bucket::of(bucket), settled: usize::MAX }
+    }
+
     #[inline(always)]
     pub(super) fn checks(self, lookup: &Lookup) -> &[Check] {
         lookup.checks.get(self.settled..).unwrap_or_default()
-    }
-}
-
-/// Where a lookup gets its candidates from.
-#[derive(Clone, Copy)]
-pub(super) enum Source<'a> {
-    /// They are the same for any frame.
-    Any(Bucket),
-    Index(&'a Index),
-}
-
-impl Source<'_> {
-    #[inline(always)]
-    pub(super) fn candidates(self, lookup: &Lookup, words: &[Word], frame: &Frame) -> Candidates {
-        let (bucket, is_exact) = match self {
-            Self::Any(bucket) => (bucket, false),
-            Self::Index(index) => index.find(&lookup.key, words, frame),
-        };
-        Candidates { bucket, settled: if is_exact { lookup.settled } else { 0 } }
     }
 }
 
@@ -99,6 +110,17 @@ impl Shelf {
             self.dead = 0;
         }
         self.log.push(id);
+    }
+
+    /// Replaces versions that are all dead by those that are wanted. Which those are is as good as random.
+    #[inline(always)]
+    pub(super) fn refill(&mut self, versions: impl Iterator<Item = (VersionId, bool)>) {
+        self.log.clear();
+        self.dead = 0;
+        for (id, is_wanted) in versions {
+            self.log.push(id);
+            self.log.truncate(self.log.len() - usize::from(!is_wanted));
+        }
     }
 
     #[inline(always)]
@@ -138,30 +160,110 @@ impl Shelf {
 
     #[inline(always)]
     pub(super) fn probe(&mut self, lookup: &Lookup, living: Living<'_>, frame: &Frame) -> Candidates {
-        self.source(lookup, living).candidates(lookup, living.words, frame)
+        let (bucket, is_exact) = match self.log[self.dead..] {
+            [] => (Bucket::Empty, false),
+            [only] => (Bucket::One(only), false),
+            _ if self.len() <= lookup.few => (Bucket::List(LOG), false),
+            [.., last] => self.index(lookup, living, last).find(&lookup.key, living.words, frame),
+        };
+        Candidates { bucket, settled: if is_exact { lookup.settled } else { 0 } }
+    }
+
+    /// Finds the bucket of each row, and returns how many of the lookup's first checks that settles.
+    #[inline(always)]
+    pub(super) fn probe_all(
+        &mut self,
+        lookup: &Lookup,
+        living: Living<'_>,
+        frames: &mut Frames,
+        buckets: &mut Lane<u32>,
+    ) -> usize {
+        let for_all = match self.log[self.dead..] {
+            [] => Bucket::Empty,
+            [.., last] if lookup.few != usize::MAX => {
+                let are_exact = self.index(lookup, living, last).find_all(&lookup.key, living.words, frames, buckets);
+                return if are_exact { lookup.settled } else { 0 };
+            }
+            [only] => Bucket::One(only),
+            _ => Bucket::List(LOG),
+        };
+        buckets[..frames.len()].fill(for_all.bits());
+        0
     }
 
     #[inline(always)]
-    pub(super) fn source(&mut self, lookup: &Lookup, living: Living<'_>) -> Source<'_> {
-        match self.log[self.dead..] {
-            [] => Source::Any(Bucket::Empty),
-            [only] => Source::Any(Bucket::One(only)),
-            _ if self.len() <= lookup.few => Source::Any(Bucket::List(LOG)),
-            [.., last] if self.indexes.get(lookup.index).is_some_and(|index| index.indexed >= last) => {
-                Source::Index(&self.indexes[lookup.index])
-            }
-            _ => Source::Index(self.fresh_index(lookup, living)),
+    pub(super) fn has_large_index(&self, lookup: &Lookup) -> bool {
+        self.indexes.get(lookup.index).is_some_and(Index::is_large)
+    }
+
+    /// Whether a bucket has more versions than this that are not in order, living or dead.
+    #[inline(always)]
+    pub(super) fn has_more_than(&self, count: usize, lookup: &Lookup, bucket: Bucket) -> bool {
+        match bucket {
+            Bucket::Empty | Bucket::One(_) => false,
+            Bucket::List(LOG) => self.len() > count,
+            Bucket::List(list) => self.indexes[lookup.index].lists[list as usize].recent.len() > count,
         }
     }
 
+    /// The lookup's index, up to date with the `last` version of the log.
     #[inline(always)]
-    fn fresh_index(&mut self, lookup: &Lookup, living: Living<'_>) -> &Index {
+    fn index(&mut self, lookup: &Lookup, living: Living<'_>, last: VersionId) -> &Index {
         if self.indexes.len() <= lookup.index {
             self.add_indexes(lookup.index + 1);
         }
         let index = &mut self.indexes[lookup.index];
-        index.catch_up(&lookup.plan, &self.log, living);
+        if index.indexed < last {
+            index.catch_up(&lookup.plan, &self.log, living);
+        }
         index
+    }
+
+    /// Adds a row for each living version up to `newest` in the bucket of each stem, from this one on. Moves it to where
+    /// that stops, and also returns how many versions were visited.
+    #[inline(always)]
+    pub(super) fn fill(
+        &mut self,
+        lookup: &Lookup,
+        living: Living<'_>,
+        newest: VersionId,
+        buckets: &[u32],
+        next_stem: &mut usize,
+        frames: &mut Frames,
+    ) -> (Stoppage, usize) {
+        let (mut len, mut stem, mut listed) = (frames.len(), *next_stem, 0);
+        let stoppage = loop {
+            let Some(&bucket) = buckets.get(stem) else { break Stoppage::Done };
+            let (ids, from) = match bucket.checked_sub(LIST) {
+                None if len == MOST_ROWS => break Stoppage::Full,
+                None => {
+                    frames.put(len, stem, bucket);
+                    (len, stem) = (len + usize::from(living.has_up_to(bucket, newest)), stem + 1);
+                    continue;
+                }
+                Some(LOG) => (&mut self.log, self.dead),
+                Some(list) => match &mut self.indexes[lookup.index].lists[list as usize] {
+                    list if !lookup.limits.is_empty() && list.is_large(lookup.large) => break Stoppage::Large,
+                    list => (&mut list.recent, 0),
+                },
+            };
+            let (members, mut all_live) = (&ids[from..], true);
+            if len + members.len() > MOST_ROWS {
+                break if members.len() > MOST_ROWS { Stoppage::Large } else { Stoppage::Full };
+            }
+            for &id in members {
+                let lives = living.has(id);
+                frames.put(len, stem, id);
+                all_live &= lives;
+                len += usize::from(lives & (id <= newest));
+            }
+            (listed, stem) = (listed + members.len(), stem + 1);
+            if !all_live {
+                living.purge(ids, from);
+            }
+        };
+        frames.set_len(len);
+        (stoppage, listed + stem - std::mem::replace(next_stem, stem))
     }
 
     #[cold]

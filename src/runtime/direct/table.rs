@@ -60,6 +60,16 @@ impl Table {
         if self.is_dense { self.entries.get(key as usize).map_or(0, |entry| entry.value) } else { self.place(key).1 }
     }
 
+    /// Replaces each key by its value.
+    #[inline(always)]
+    pub(super) fn get_all(&self, keys: &mut [u32]) {
+        if self.is_dense {
+            keys.iter_mut().for_each(|key| *key = self.entries.get(*key as usize).map_or(0, |entry| entry.value));
+        } else {
+            keys.iter_mut().for_each(|key| *key = self.place(*key).1);
+        }
+    }
+
     /// The key's value, which the caller must set if it is zero.
     #[inline(always)]
     pub(super) fn entry(&mut self, key: u32) -> &mut u32 {

@@ -111,6 +111,15 @@ pub(super) fn record_and_classes(words: &[Word], id: VersionId) -> (RecordId, Cl
     (RecordId::from_bits((word >> 32) as u32), word as u32)
 }
 
+#[inline(never)]
+fn read(heap: &Heap, record: RecordId, reading: Reading) -> Word {
+    match reading {
+        Reading::Field(field) => word(heap.field_ref(record, field)),
+        Reading::Presence(field) => (!matches!(heap.field_ref(record, field), Value::Null)).into(),
+        Reading::Identity => record.bits().into(),
+    }
+}
+
 impl Versions {
     #[inline(always)]
     pub(super) fn words(&self) -> &[Word] {
@@ -143,13 +152,15 @@ impl Versions {
         (self.newest, self.living) = (self.vacancy(), self.living + 1);
         let stamp_and_width = (stamp << WIDTH_BITS | columns.len() as u64).cast_signed();
         self.words.extend_from_slice(&[stamp_and_width, 0, pair(record.bits(), alive | EVER)]);
-        for reading in columns {
-            self.words.push(match *reading {
-                Reading::Field(field) => word(heap.field_ref(record, field)),
-                Reading::Presence(field) => (!matches!(heap.field_ref(record, field), Value::Null)).into(),
-                Reading::Identity => record.bits().into(),
-            });
-        }
+        self.words.extend(columns.iter().map(|&reading| match reading {
+            Reading::Field(field) => word(heap.field_ref(record, field)),
+            _ => read(heap, record, reading),
+        }));
+    }
+
+    #[inline(always)]
+    pub(super) fn are_all_dead(&self) -> bool {
+        self.living == 0
     }
 
     #[inline(always)]

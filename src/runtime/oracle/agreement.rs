@@ -48,6 +48,15 @@ impl Real {
             (!network.tuning.lagging && !network.tuning.deeds).then(|| Box::new(|_: &Event<'_>| {}) as _);
         Self { engine, inserted: Vec::new() }
     }
+
+    /// A session that has been reset after a script, and has kept the states that it made for that.
+    pub(super) fn used(network: &Arc<Network>, script: &[Command]) -> Self {
+        let mut real = Self::new(network);
+        play(&mut real, script);
+        real.engine.reset();
+        real.engine.begin().expect("a session that is reset is sound");
+        Self { inserted: Vec::new(), ..real }
+    }
 }
 
 impl Subject for Real {
@@ -173,13 +182,15 @@ pub(super) fn play(subject: &mut impl Subject, script: &[Command]) -> Vec<String
     std::mem::take(&mut log.lock().expect("not poisoned"))
 }
 
-/// The default, which keeps small buckets unordered; everything on, with direct plans and without; everything off;
+/// The default with a roster, which keeps small buckets unordered; everything on, with direct plans and without; everything off;
 /// and a mix, which may hand branches over early.
 pub(super) fn tunings(mix: u8) -> [Tuning; 5] {
     let of = |bits: u8| Tuning {
         alpha_trees: bits & 1 != 0,
         join_indexes: bits & 2 != 0,
         order_from: if bits & 4 != 0 { 1 } else { u32::MAX },
+        roster_from: if bits & 1 != 0 { 0 } else { u32::MAX },
+        small_session: u32::from(bits % 19),
         shared_prefixes: bits & 8 != 0,
         sleeping: bits & 16 != 0,
         rare_collection: bits & 32 != 0,
@@ -189,11 +200,12 @@ pub(super) fn tunings(mix: u8) -> [Tuning; 5] {
         direct: bits & 64 != 0,
         patience: if bits & 128 != 0 { u16::MAX.into() } else { u32::from(bits % 3) },
     };
-    [Tuning::default(), of(0b1101_1111), of(0b0001_1111), of(0b0010_0000), of(mix | 64)]
+    [Tuning { roster_from: 0, ..Tuning::default() }, of(0b1101_1111), of(0b0001_1111), of(0b0010_0000), of(mix | 64)]
 }
 
 /// Returns how many matches fired.
 fn compare(rules: &[u8], script: &[u8], mix: u8) -> Result<usize, TestCaseError> {
+    let earlier = Generator::new(&script[script.len() / 2..]).script();
     let (text, script) = (Generator::new(rules).rules(), Generator::new(script).script());
     let mut sources = Sources::default();
     sources.add(Source::new("generated.drl", text.as_str()));
@@ -209,7 +221,8 @@ fn compare(rules: &[u8], script: &[u8], mix: u8) -> Result<usize, TestCaseError>
         let expected = expected.get_or_insert_with(|| {
             play(&mut Plain { naive: naive(), network: &network, inserted: Vec::new() }, &script)
         });
-        let seen = play(&mut Real::new(&network), &script);
+        let is_used = tuning.direct && mix.count_ones() % 2 == 1;
+        let seen = play(&mut if is_used { Real::used(&network, &earlier) } else { Real::new(&network) }, &script);
         let difference = expected.iter().zip(&seen).find(|(expected, seen)| expected != seen);
         prop_assert!(*expected == seen, "{text}\n{script:?}\n{tuning:?}\nexpected, then seen: {difference:#?}");
     }

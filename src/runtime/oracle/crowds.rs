@@ -64,19 +64,20 @@ fn script(random: &mut fastrand::Rng) -> Vec<Command> {
 
 fn compare(seed: u64) {
     let mut random = fastrand::Rng::with_seed(seed);
-    let (text, script) = (rules(&mut random), script(&mut random));
+    let (text, earlier, script) = (rules(&mut random), script(&mut random), script(&mut random));
     let mut sources = Sources::default();
     sources.add(Source::new("generated.drl", text.as_str()));
     let program = model::check(&sources, &model::Bindings::default()).0.expect("the rules are well formed");
-    let log = |tuning| {
+    let log = |tuning, earlier: &[Command]| {
         let network = Network::new(sources.clone(), program.clone(), tuning).expect("the rules are small");
-        play(&mut Real::new(&Arc::new(network)), &script)
+        play(&mut Real::used(&Arc::new(network), earlier), &script)
     };
-    let expected = log(Tuning { direct: false, deeds: false, ..Tuning::default() });
+    let expected = log(Tuning { direct: false, deeds: false, ..Tuning::default() }, &[]);
     let strained =
         Tuning { gate_from: 2, order_from: 8, patience: random.u32(2..9), rare_collection: false, ..Tuning::default() };
-    for tuning in [Tuning::default(), strained] {
-        assert!(log(tuning) == expected, "seed {seed}, {tuning:?}\n{text}");
+    let mustered = Tuning { roster_from: 0, small_session: random.u32(..400), gate_from: 2, ..Tuning::default() };
+    for (tuning, earlier) in [(Tuning::default(), &[][..]), (strained, &[]), (mustered, &earlier[..50])] {
+        assert!(log(tuning, earlier) == expected, "seed {seed}, {tuning:?}\n{text}");
     }
 }
 

@@ -10,7 +10,7 @@ use crate::value::{Fault, RecordId, Value};
 impl Propagation<'_> {
     /// Finds the patterns that a fact passes, for the next call to go by. After a change, those that do not hear of it
     /// may be among them whether it passes or not.
-    #[inline(always)]
+    #[inline(never)]
     pub(in crate::runtime) fn classify(
         &mut self,
         record: RecordId,

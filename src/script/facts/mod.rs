@@ -86,7 +86,8 @@ impl<'a> FactFile<'a> {
 /// Inserts a fact. An error comes with the place of the field that caused it, if one did.
 fn insert(session: &mut Session, ty: TypeId, fields: &[(FieldId, Data)]) -> Result<(), (Option<usize>, RunError)> {
     session.engine.begin().map_err(|error| (None, error))?;
-    let (declaration, machine) = (&session.engine.network.program.schema[ty], &mut session.engine.state.machine);
+    let engine = &mut *session.engine;
+    let (declaration, machine) = (&engine.network.program.schema[ty], &mut engine.state.machine);
     let record = machine.heap.ensure_room(0).and_then(|()| machine.blank(ty)).map_err(|fault| (None, fault.into()))?;
     for (place, (field, data)) in fields.iter().enumerate() {
         let value =

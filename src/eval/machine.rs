@@ -230,6 +230,9 @@ impl Context for Machine {
     }
 
     fn surroundings(&mut self) -> Result<&mut Surroundings, Fault> {
-        Ok(&mut self.surroundings)
+        match self.surroundings.withheld {
+            true => Err(Fault::new("there is neither clock nor chance here")),
+            false => Ok(&mut self.surroundings),
+        }
     }
 }

@@ -15,6 +15,8 @@ use crate::value::{Class, Data, Date, DateTime, Fault, Object, Type, Value, Zone
 pub(crate) struct Surroundings {
     pub(crate) time: Option<DateTime>,
     pub(crate) chance: Option<Generator>,
+    /// Rules that ask for either fail, so that an answer cannot depend on when it was sought, or on luck.
+    pub(crate) withheld: bool,
 }
 
 impl Surroundings {

@@ -23,6 +23,7 @@ impl Probe {
     pub(crate) fn new(network: &Arc<Network>) -> Self {
         let mut engine = Engine::new(network);
         engine.set_limits(Limits::default().fuel(Self::FUEL).memory(Self::MEMORY));
+        engine.state.machine.surroundings.withheld = true;
         Self { engine, facts: Vec::new() }
     }
 

@@ -253,6 +253,13 @@ fn nothing_is_concluded_from_clocks_chance_inline_code_or_code_that_may_be_skipp
 }
 
 #[test]
+fn no_witness_rests_on_luck_or_on_the_date() {
+    for when in ["P(Math.random() >= 0.0)", "P(x > 0, java.time.LocalDate.now().getYear() > 2000)"] {
+        assert_eq!(crate::outline(&crate::verify(&source(&[when]))), ["undecided unsatisfiable a"], "{when}");
+    }
+}
+
+#[test]
 fn a_cycle_that_a_changed_collection_may_end_is_undecided() {
     for when in [r#"$t : T(tags not contains "x")"#, r#"$t : T() not String(this == "x") from $t.tags"#] {
         let report = crate::verify(&source(&[&format!(r#"{when} | $t.getTags().add("x"); update($t);"#)]));

@@ -29,8 +29,19 @@
 //! - A [`Session`] holds facts from one call to the next, answers queries, and stays within its [`Limits`].
 //! - [`LiveRules`] swaps in new rules under load.
 //!
-//! The default feature builds the command line. A service sets `default-features = false`, and may add `report` for
-//! findings as text, JSON, SARIF or HTML, and `tracing`. The library never prints.
+//! The library never prints. The default feature, `cli`, builds the command line with all that it needs. A service sets
+//! `default-features = false`, and adds what it wants of these:
+//!
+//! | feature | gives |
+//! |---|---|
+//! | `report` | findings as text, JSON, SARIF and HTML; baselines |
+//! | `json` | scripts and files of facts in JSON |
+//! | `sheets` | decision tables, and facts in CSV and Excel |
+//! | `java` | fact types from Java source |
+//! | `sbvr` | rules in SBVR Structured English, and help for editors |
+//! | `net` | Petri nets, and pictures of nets and of rule networks |
+//! | `smt` | handing undecided questions to z3 or cvc5 |
+//! | `tracing` | a listener that reports to the `tracing` crate |
 
 pub mod algebra;
 mod api;
@@ -71,13 +82,23 @@ pub mod verify;
 #[cfg(feature = "tracing")]
 pub use api::trace;
 pub use api::{Analysis, Arguments, Builder, Canceller, FactHandle, LiveRules, LoadError, Rows, RuleBase, Session};
-#[cfg(feature = "json")]
-pub use diag::Remarks;
 pub use diag::{Cell, Diagnostic, Label, Position, Severity, Source, SourceId, Sources, Span};
+#[cfg(any(feature = "json", feature = "sbvr"))]
+pub use diag::{InputError, Remarks};
 pub use host::{Fallible, HostFunction, Spelling, fallible};
+#[cfg(feature = "net")]
+pub use picture::{Picture, TooLarge};
 pub use runtime::snapshot::format::{Snapshot, SnapshotError};
 pub use runtime::{Event, FactView, Failure, Firing, Limits, Outcome, RuleCost, RunError, Stop};
 pub use value::{Data, Date, DateTime, Decimal, Limit, Record, SpellingError};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/sets.md")]
+struct SetsGuide;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/embedding.md")]

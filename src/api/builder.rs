@@ -136,6 +136,12 @@ impl Builder {
     }
 }
 
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder").field("sources", &self.sources.iter().count()).finish_non_exhaustive()
+    }
+}
+
 /// Why rules did not load. It prints as one line for each error.
 #[derive(Debug, thiserror::Error)]
 pub struct LoadError(Box<Refusal>);

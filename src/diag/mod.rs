@@ -5,7 +5,7 @@
 mod cell;
 mod decode;
 mod diagnostic;
-#[cfg(feature = "json")]
+#[cfg(any(feature = "json", feature = "sbvr"))]
 mod remarks;
 mod source;
 mod suggest;
@@ -16,7 +16,7 @@ pub(crate) use cell::CellMap;
 pub(crate) use cell::Part;
 pub(crate) use decode::{Decoded, decode};
 pub use diagnostic::{Diagnostic, Label, Severity};
-#[cfg(feature = "json")]
-pub use remarks::Remarks;
+#[cfg(any(feature = "json", feature = "sbvr"))]
+pub use remarks::{InputError, Remarks};
 pub use source::{Position, Source, SourceId, Sources, Span};
 pub(crate) use suggest::nearest;

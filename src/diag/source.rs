@@ -122,12 +122,13 @@ impl Source {
     }
 
     /// The offset of the first character whose bytes were neither UTF-8 nor UTF-16.
-    pub fn damage(&self) -> Option<usize> {
+    #[cfg(feature = "json")]
+    pub(crate) fn damage(&self) -> Option<usize> {
         self.0.damage
     }
 
     /// The cell that some bytes of the text were made from, if the source is a spreadsheet.
-    pub fn cell(&self, bytes: Range<usize>) -> Option<Cell<'_>> {
+    pub(crate) fn cell(&self, bytes: Range<usize>) -> Option<Cell<'_>> {
         self.0.cells.as_ref().map(|cells| cells.cell(bytes))
     }
 

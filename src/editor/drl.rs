@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Completion, CompletionKind, Document, copies};
+use crate::model::capitalised;
 use crate::syntax::ast::{Declare, Item, Name};
 use crate::syntax::{Reader, Tokens};
 use crate::verify::{Options, Report};
@@ -185,8 +186,7 @@ impl<'a, 's> Scope<'a, 's> {
         let (mut members, mut accessors): (Vec<Symbol>, _) = (constants.collect(), Vec::new());
         for field in lineage.flat_map(|ty| &ty.fields) {
             let symbol = |kind| Symbol::new(field.name, kind, Some(field.ty.name.text));
-            let mut letters = field.name.text.chars();
-            let capitalised: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+            let capitalised = capitalised(field.name.text);
             let verbs = [if field.ty.name.text == "boolean" { "is" } else { "get" }, "set"];
             accessors.extend(
                 verbs.map(|verb| Symbol { label: format!("{verb}{capitalised}"), ..symbol(CompletionKind::Function) }),

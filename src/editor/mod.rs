@@ -108,7 +108,7 @@ impl Document {
     /// DRL is read as [`Builder::check`](crate::Builder::check) reads it, so it may import classes that are not there.
     /// A finding appears on each of its rules, with the others as related places and its kind as its code.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let options = Options::default().most_findings(MOST_FINDINGS);
+        let options = Options::default().max_findings(MOST_FINDINGS);
         let (mut diagnostics, report) = match self.language {
             Language::Drl => drl::check(&self.sources, &options),
             Language::Sbvr => sbvr::check(&self.sources, &options),
@@ -162,7 +162,7 @@ impl Document {
             let diagnostic = Diagnostic::new(crate::Severity::Note, "undecided", Span::default(), message);
             diagnostics.extend(self.on_each(&question.rules, diagnostic));
         }
-        for part in report.unanalysed() {
+        for part in report.not_analysed() {
             let message = format!("not analysed: {}", part.reason);
             diagnostics.push(Diagnostic::new(crate::Severity::Note, "not-analysed", part.span, message));
         }

@@ -30,7 +30,7 @@ const PHRASES: [&str; 17] = [
 
 pub(super) fn check(sources: &Sources, options: &Options) -> (Vec<Diagnostic>, Option<Report>) {
     match Policy::read(copies(sources)) {
-        Ok(policy) => (policy.diagnostics().to_vec(), Some(policy.verify(options))),
+        Ok(policy) => (policy.warnings().to_vec(), Some(policy.verify(options))),
         Err(error) => (error.diagnostics().to_vec(), None),
     }
 }

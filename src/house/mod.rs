@@ -12,7 +12,7 @@
 //! "#)])?;
 //! let rules = RuleBase::builder().source("rules.drl", "rule urgent salience 999 when then end").build()?;
 //!
-//! let report = house.check(&rules, rules.report().clone(), &Options::default())?;
+//! let report = house.check(&rules, &Options::default())?;
 //! assert_eq!(report.findings()[0].kind, Kind::Policy);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
@@ -57,12 +57,12 @@ impl HouseRules {
         RuleBase::builder().source("<vocabulary>", VOCABULARY).sources(sources).unverified().build().map(Self)
     }
 
-    /// Adds each violation to the verifier's report on some rules, as a finding of [`Kind::Policy`].
+    /// The verifier's report on some rules, with each violation added as a finding of [`Kind::Policy`].
     ///
     /// # Errors
     /// If a house rule fails or reaches a limit, or reports something that is no rule.
-    pub fn check(&self, rules: &RuleBase, report: Report, options: &Options) -> Result<Report, CheckError> {
-        self.apply(rules.network(), report, options)
+    pub fn check(&self, rules: &RuleBase, options: &Options) -> Result<Report, CheckError> {
+        self.apply(rules.network(), rules.report().clone(), options)
     }
 
     /// The report of an analysis, with each violation added. A rule that was left out of it counts as disabled.

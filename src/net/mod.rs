@@ -39,11 +39,10 @@ mod simulation;
 mod trail;
 mod unfold;
 
-pub use crate::picture::{Picture, TooLarge};
 pub use builder::{BuildError, Builder};
 pub use check::{Check, PropertyResult, Report, Verdict};
 pub use model::{ArcKind, Marking, Net, Place, Quoted, Transition};
-pub use read::{InputError, Loaded, Notation};
+pub use read::{Loaded, Notation};
 pub use rules::Rules;
 pub use search::{Progress, Stop};
 pub use simulation::{RunError, Simulation};

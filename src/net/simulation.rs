@@ -3,6 +3,8 @@
 //! The engine says which transitions are enabled and carries out each firing. The caller, or a seeded chooser, takes
 //! the place of its conflict resolution. Watching rules run after each step, until none is left.
 
+use std::fmt;
+
 use foldhash::HashMap;
 
 use super::model::Link;
@@ -211,5 +213,14 @@ impl ConcurrentStep {
         self.places.extend(claims);
         self.members.push(transition);
         true
+    }
+}
+
+impl fmt::Debug for Simulation<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Simulation")
+            .field("net", &self.net.id)
+            .field("firings", &self.firings())
+            .finish_non_exhaustive()
     }
 }

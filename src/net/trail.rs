@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::read::{InputError, parse};
+use super::read::parse;
 use super::{Marking, Net, Quoted, Rules, RunError};
-use crate::diag::{Diagnostic, Source, Span};
+use crate::diag::{Diagnostic, InputError, Source, Span};
 
 const FORMAT: &str = "verete-trails";
 const VERSION: u32 = 1;
@@ -54,16 +54,16 @@ impl Trail {
     }
 
     /// The text of a versioned file that holds the trails.
-    pub fn save(net: &Net, trails: &[Self]) -> String {
+    pub fn to_json(net: &Net, trails: &[Self]) -> String {
         let file = File { format: FORMAT.to_owned(), version: VERSION, net: net.id.clone(), trails };
         serde_json::to_string_pretty(&file).expect("a trail is plain data") + "\n"
     }
 
-    /// Reads what [`Trail::save`] wrote. Messages call the file `name`.
+    /// Reads what [`Trail::to_json`] wrote. Messages call the file `name`.
     ///
     /// # Errors
     /// If it is no such file, or is of a later version.
-    pub fn load(name: &str, bytes: &[u8]) -> Result<Vec<Self>, InputError> {
+    pub fn read(name: &str, bytes: &[u8]) -> Result<Vec<Self>, InputError> {
         let source = Source::from_bytes(name, bytes);
         let read = |text: &str, id| {
             let malformed = |error: serde_json::Error| {

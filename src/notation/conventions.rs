@@ -29,6 +29,7 @@ pub struct Conventions {
 
 /// The order of day and month in a date that ends with its year.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DateOrder {
     /// 03/04/2026 is in April.
     DayFirst,
@@ -38,6 +39,7 @@ pub enum DateOrder {
 
 /// The mark before the decimals of a number. The other one may separate thousands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum DecimalMark {
     /// 1,234.5
     Point,

@@ -63,7 +63,7 @@ impl Baseline {
     }
 
     /// Whether a finding is known, and has not become graver.
-    pub fn has(&self, finding: &Finding) -> bool {
+    pub fn contains(&self, finding: &Finding) -> bool {
         self.0.get(&Identity::of(finding)).is_some_and(|&known| finding.severity <= known)
     }
 }

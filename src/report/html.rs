@@ -50,8 +50,8 @@ pub fn html(report: &Report) -> String {
         "leftOut": report.left_out().collect::<Vec<_>>(),
         "notices": report.notices(),
         "assumptions": report.assumptions(),
-        "unanalysed": Value::from_iter(
-            report.unanalysed().iter().map(|part| format!("{} ({})", skipped(part), report.sources().locate(part.span)))
+        "not_analysed": Value::from_iter(
+            report.not_analysed().iter().map(|part| format!("{} ({})", skipped(part), report.sources().locate(part.span)))
         ),
         "rules": rules,
         "edges": edges,

@@ -11,6 +11,7 @@ use crate::verify::{Finding, Kind, Part, Questions, Report, RuleRef};
 #[derive(Serialize)]
 struct Document<'a> {
     rules: usize,
+    complete: bool,
     findings: Vec<Entry<'a>>,
     undecided: Vec<Question<'a>>,
     not_analysed: Vec<Skipped<'a>>,
@@ -83,7 +84,7 @@ pub fn json(report: &Report) -> String {
         rules: question.rules.iter().map(|rule| &*rule.name).collect(),
         reason: &question.reason,
     });
-    let skipped = report.unanalysed().iter().map(|skipped| Skipped {
+    let skipped = report.not_analysed().iter().map(|skipped| Skipped {
         rule: skipped.rule.as_ref().map(|rule| &*rule.name),
         part: skipped.part,
         whole: skipped.whole,
@@ -92,13 +93,14 @@ pub fn json(report: &Report) -> String {
     });
     document(&Document {
         rules: report.rules().len(),
+        complete: report.is_complete(),
         findings: report.findings().iter().map(|finding| entry(finding, report.sources())).collect(),
         undecided: undecided.collect(),
         not_analysed: skipped.collect(),
         fully_decided: report.fully_decided(),
         assumptions: report.assumptions(),
         left_out: report.left_out().map(|(kind, severity, count)| LeftOut { kind, severity, count }).collect(),
-        set_aside: report.allowed(),
+        set_aside: report.set_aside(),
         questions: report.questions(),
         notices: report.notices(),
     })

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::json::{Location, document, place};
 use super::wording::{counted, harmless};
 use crate::diag::{Sources, Span};
-use crate::verify::{HostName, NameKind, Report, RuleRef, Unanalysed};
+use crate::verify::{HostName, NameKind, NotAnalysed, Report, RuleRef};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -124,7 +124,7 @@ impl<'a> Document<'a> {
         let mut entries: Vec<_> = rules.map(|rule| Entry::new(rule, sources)).collect();
         let index = |rule: &Option<RuleRef>| rule.as_ref().map_or(report.rules().len(), |rule| rule.index);
         report.host_names().iter().for_each(|name| entries[index(&name.rule)].need(name, sources));
-        for Unanalysed { rule, unsupported, reason, span, .. } in report.unanalysed() {
+        for NotAnalysed { rule, unsupported, reason, span, .. } in report.not_analysed() {
             let status = if *unsupported { Status::Unsupported } else { Status::Unread };
             entries[index(rule)].obstruct(status, reason.clone(), *span, sources);
         }

@@ -1,7 +1,8 @@
 //! A report as SARIF 2.1.0, which code-review tools read.
 
-use std::fmt::Write;
+use std::path::{Component, Path};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::baseline::Identity;
@@ -16,9 +17,9 @@ const MOST_RELATED: usize = 100;
 
 /// Renders a report as SARIF, with a line end. An undecided question is a result of the kind `open`.
 pub fn sarif(report: &Report) -> String {
-    let kinds = Kind::ALL.iter().map(|&kind| {
-        json!({"id": kind.name(), "shortDescription": {"text": kind.summary()}, "help": {"text": explain(kind)}})
-    });
+    let kinds = Kind::ALL.iter().map(
+        |&kind| json!({"id": kind.name(), "shortDescription": message(kind.summary()), "help": message(explain(kind))}),
+    );
     let findings = report.findings().iter().map(|finding| result(finding, report.sources()));
     let undecided = report.undecided().iter().map(|question| {
         let locations: Vec<_> = question.rules.last().map(|rule| location(rule, report.sources())).into_iter().collect();
@@ -32,7 +33,7 @@ pub fn sarif(report: &Report) -> String {
         .chain(report.notices().iter().cloned())
         .chain(report.assumptions().iter().map(|assumption| format!("assumed: {assumption}")))
         .map(|text| json!({"level": "note", "message": message(&text)}));
-    let notices = notices.chain(report.unanalysed().iter().map(|part| {
+    let notices = notices.chain(report.not_analysed().iter().map(|part| {
         let name = part.rule.as_ref().map_or("declarations".into(), |rule| rule.name.clone());
         let at = location(&RuleRef { index: 0, name, span: part.span, focus: part.span }, report.sources());
         json!({"level": "warning", "message": message(&format!("not analysed: {}", skipped(part))), "locations": [at]})
@@ -42,7 +43,7 @@ pub fn sarif(report: &Report) -> String {
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "verete", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(kinds)}},
-            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": Value::from_iter(notices)}],
+            "invocations": [{"executionSuccessful": report.is_complete(), "toolExecutionNotifications": Value::from_iter(notices)}],
             "columnKind": "unicodeCodePoints",
             "results": Value::from_iter(findings.chain(undecided)),
         }],
@@ -70,9 +71,10 @@ fn result(finding: &Finding, sources: &Sources) -> Value {
     })
 }
 
-/// In SARIF's plain text, square brackets can make a link and braces a placeholder.
+/// In SARIF's plain text, braces make a placeholder unless they are doubled. `[text](target)` makes a link and has no
+/// escape, so it is parted.
 fn message(text: &str) -> Value {
-    json!({"text": text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]").replace('{', "{{").replace('}', "}}")})
+    json!({"text": text.replace("](", "] (").replace('{', "{{").replace('}', "}}")})
 }
 
 /// FNV-1a, since the hash must be the same in every build.
@@ -86,7 +88,7 @@ fn location(rule: &RuleRef, sources: &Sources) -> Value {
     if let Some(cell) = sources.cell(rule.span) {
         // SARIF has no cells. A row is the nearest thing to a line.
         return json!({
-            "physicalLocation": {"artifactLocation": {"uri": uri(source.name())}, "region": {"startLine": cell.row}},
+            "physicalLocation": {"artifactLocation": artifact(source.name()), "region": {"startLine": cell.row}},
             "logicalLocations": [{"name": &*rule.name, "fullyQualifiedName": cell.to_string()}],
             "properties": {"sheet": cell.sheet, "cell": cell.address()},
         });
@@ -94,20 +96,25 @@ fn location(rule: &RuleRef, sources: &Sources) -> Value {
     let [start, end] = [rule.span.bytes().start, rule.span.bytes().end].map(|offset| source.position(offset));
     json!({
         "physicalLocation": {
-            "artifactLocation": {"uri": uri(source.name())},
+            "artifactLocation": artifact(source.name()),
             "region": {"startLine": start.line, "startColumn": start.column, "endLine": end.line, "endColumn": end.column},
         },
         "logicalLocations": [{"name": &*rule.name}],
     })
 }
 
-fn uri(path: &str) -> String {
-    let mut uri = String::from(if path.starts_with('/') { "file://" } else { "" });
-    for byte in path.replace(std::path::MAIN_SEPARATOR, "/").bytes() {
-        let _ = match byte {
-            _ if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) => uri.write_char(byte.into()),
-            _ => write!(uri, "%{byte:02X}"),
-        };
+/// A relative path starts from the folder that is called `%SRCROOT%` by convention.
+fn artifact(name: &str) -> Value {
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+    let segments = Path::new(name).components().filter_map(|component| match component {
+        Component::RootDir | Component::CurDir => None,
+        Component::Prefix(drive) => Some(drive.as_os_str().to_string_lossy().into_owned()),
+        _ => Some(utf8_percent_encode(&component.as_os_str().to_string_lossy(), ESCAPED).to_string()),
+    });
+    let path = Vec::from_iter(segments).join("/");
+    if Path::new(name).is_absolute() {
+        json!({"uri": format!("file:///{path}")})
+    } else {
+        json!({"uri": path, "uriBaseId": "%SRCROOT%"})
     }
-    uri
 }

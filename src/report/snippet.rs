@@ -6,6 +6,7 @@ use crate::diag::{Diagnostic, Severity, Sources, Span};
 
 /// Whether text may hold ANSI colour codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Colour {
     /// Plain text.
     Never,

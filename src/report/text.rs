@@ -38,7 +38,7 @@ pub fn text(report: &Report, colour: Colour) -> String {
         let _ = writeln!(out, "not shown: {}", counted(count, &format!("more {kind} {severity}")));
     }
     undecided(report, &mut out);
-    unanalysed(report, &mut out);
+    not_analysed(report, &mut out);
     for notice in report.notices() {
         let _ = writeln!(out, "notice: {}", harmless(notice));
     }
@@ -60,12 +60,12 @@ fn undecided(report: &Report, out: &mut String) {
     }
 }
 
-fn unanalysed(report: &Report, out: &mut String) {
-    for part in report.unanalysed().iter().take(MOST_UNANALYSED) {
+fn not_analysed(report: &Report, out: &mut String) {
+    for part in report.not_analysed().iter().take(MOST_UNANALYSED) {
         let line = format!("not analysed: {} ({})", skipped(part), report.sources().locate(part.span));
         let _ = writeln!(out, "{}", harmless(&line));
     }
-    let rest = report.unanalysed().len().saturating_sub(MOST_UNANALYSED);
+    let rest = report.not_analysed().len().saturating_sub(MOST_UNANALYSED);
     if rest > 0 {
         let _ = writeln!(out, "not shown: {} not analysed; `--portability` lists all", counted(rest, "more construct"));
     }

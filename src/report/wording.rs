@@ -1,7 +1,7 @@
 //! The words that every format of a report shares.
 
 use crate::diag::Severity;
-use crate::verify::{Finding, Kind, Part, Report, Unanalysed};
+use crate::verify::{Finding, Kind, NotAnalysed, Part, Report};
 
 /// A count with its noun, such as `2 warnings`.
 pub(super) fn counted(count: usize, noun: &str) -> String {
@@ -44,7 +44,7 @@ pub(super) fn evidence(finding: &Finding) -> Vec<(&'static str, Vec<String>)> {
 }
 
 /// What was not analysed and why, in one line.
-pub(super) fn skipped(Unanalysed { rule, part, whole, reason, .. }: &Unanalysed) -> String {
+pub(super) fn skipped(NotAnalysed { rule, part, whole, reason, .. }: &NotAnalysed) -> String {
     let what = match (part, whole) {
         (Part::Attributes, _) => "an attribute",
         (Part::Conditions, true) => "the whole",
@@ -63,13 +63,13 @@ pub(super) fn summary(report: &Report) -> String {
     let counts = [Severity::Error, Severity::Warning, Severity::Note]
         .map(|severity| counted(report.count(severity), &severity.to_string()))
         .join(", ");
-    let allowed = if report.allowed() == 0 { String::new() } else { format!(" ({} set aside)", report.allowed()) };
+    let allowed = if report.set_aside() == 0 { String::new() } else { format!(" ({} set aside)", report.set_aside()) };
     let questions = report.questions();
-    let is_exact = report.unanalysed().is_empty() && report.assumptions().is_empty();
+    let is_exact = report.not_analysed().is_empty() && report.assumptions().is_empty();
     let reach = format!(
         "; {} fully decided, {} not analysed",
         counted(report.fully_decided(), "rule"),
-        counted(report.unanalysed().len(), "construct")
+        counted(report.not_analysed().len(), "construct")
     );
     format!(
         "{}: {counts}{allowed}; {} decided, {} undecided{}",

@@ -1,5 +1,7 @@
 //! What a listener is told.
 
+use std::fmt;
+
 use super::propagate::unwrapped;
 use crate::eval::Machine;
 use crate::network::{BranchPlan, Network};
@@ -8,6 +10,7 @@ use crate::value::{self, Data, Fault, FieldId, Heap, Record, RecordId, Value};
 pub(crate) type Listener = Box<dyn FnMut(&Event<'_>) + Send>;
 
 /// Something that has happened in a session. Nothing is copied unless the listener asks for it.
+#[derive(Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
     /// A rule is about to fire. The changes that its action makes follow when it has ended.
@@ -42,6 +45,12 @@ impl<'a> Firing<'a> {
     pub fn facts(&self) -> impl Iterator<Item = FactView<'a>> + use<'a> {
         let machine = self.machine;
         self.branch.fact_slots.iter().map(|&slot| FactView { heap: &machine.heap, value: machine.slot(slot) })
+    }
+}
+
+impl fmt::Debug for Firing<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Firing").field("rule", &self.rule()).finish_non_exhaustive()
     }
 }
 
@@ -91,11 +100,17 @@ impl<'a> FactView<'a> {
 }
 
 /// Writes the fact on one line.
-impl std::fmt::Display for FactView<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for FactView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.export() {
             Ok(record) => record.fmt(f),
             Err(_) => write!(f, "{}(...)", self.type_name()),
         }
+    }
+}
+
+impl fmt::Debug for FactView<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }

@@ -32,11 +32,10 @@ mod rule;
 mod variables;
 mod vocabulary;
 
-use std::fmt;
 use std::sync::Arc;
 
 use crate::verify::{Options, Report};
-use crate::{Diagnostic, Severity, Source, Sources};
+use crate::{Diagnostic, InputError, Remarks, Source, Sources};
 pub(crate) use draft::Draft;
 #[cfg(feature = "sheets")]
 pub use enforce::JudgedRow;
@@ -56,13 +55,10 @@ impl Policy {
     /// # Errors
     ///
     /// Every unknown word, undeclared or repeated fact type, and sentence outside the grammar, each with its place.
-    pub fn read(texts: impl IntoIterator<Item = Source>) -> Result<Self, ReadError> {
-        let mut sources = Sources::default();
-        texts.into_iter().for_each(|text| _ = sources.add(text));
+    pub fn read(texts: impl IntoIterator<Item = Source>) -> Result<Self, InputError> {
+        let sources = Sources::from_iter(texts);
         let document = read::read(&sources);
-        if document.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
-            return Err(ReadError { sources, diagnostics: document.diagnostics });
-        }
+        let Remarks { sources, .. } = Remarks { sources, diagnostics: document.diagnostics.clone() }.into_result()?;
         Ok(Self { sources, document: Arc::new(document) })
     }
 
@@ -72,7 +68,7 @@ impl Policy {
     }
 
     /// Warnings and notes from reading, such as that a definition is not analysed.
-    pub fn diagnostics(&self) -> &[Diagnostic] {
+    pub fn warnings(&self) -> &[Diagnostic] {
         &self.document.diagnostics
     }
 
@@ -90,31 +86,5 @@ impl Policy {
     /// If a rule is past a limit of the engine.
     pub fn enforcer(&self) -> Result<Enforcer, JudgeError> {
         Enforcer::new(self)
-    }
-}
-
-/// Why texts could not be read as a [`Policy`]. It displays as one line for each diagnostic.
-#[derive(Clone, Debug, thiserror::Error)]
-pub struct ReadError {
-    sources: Sources,
-    diagnostics: Vec<Diagnostic>,
-}
-
-impl ReadError {
-    /// All that is wrong, in file order.
-    pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
-    }
-
-    /// The texts that the diagnostics point into.
-    pub fn sources(&self) -> &Sources {
-        &self.sources
-    }
-}
-
-impl fmt::Display for ReadError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<String> = self.diagnostics.iter().map(|diagnostic| diagnostic.to_line(&self.sources)).collect();
-        f.write_str(&lines.join("\n"))
     }
 }

@@ -1,18 +1,15 @@
 //! What can go wrong with a script or a file of facts.
 
-use crate::diag::{Diagnostic, Remarks, Severity, Source, Sources, Span};
+use crate::diag::{Diagnostic, InputError, Remarks, Severity, Source, Sources, Span};
 use crate::runtime::RunError;
 
 /// Why a script or a file of facts could not be played to its end. What came before the failure has been done.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ScriptError {
-    /// The input is malformed, or does not fit the rules. The diagnostic points into the sources.
-    #[error("{}", .0.to_line(.1))]
-    Input(Box<Diagnostic>, Sources),
-    /// A file of facts is malformed, ambiguous, or does not fit the rules.
+    /// The input is malformed, ambiguous, or does not fit the rules.
     #[error(transparent)]
-    Facts(Remarks),
+    Input(InputError),
     /// The rules failed, or reached a limit.
     #[error(transparent)]
     Run(RunError),
@@ -60,19 +57,17 @@ impl Excerpt<'_> {
     pub(super) fn error(&self, problem: Problem<'_>) -> ScriptError {
         match problem {
             Problem::Run(error) => ScriptError::Run(error),
-            Problem::At(part, message) => {
-                let (diagnostic, sources) = self.diagnostic(Severity::Error, part, message);
-                ScriptError::Input(diagnostic.into(), sources)
-            }
+            Problem::At(part, message) => ScriptError::Input(InputError(self.remark(Severity::Error, part, message))),
         }
     }
 
     /// `part` lies within the text. A script is not kept in memory, so blank lines stand for the earlier ones.
-    pub(super) fn diagnostic(&self, severity: Severity, part: &str, message: String) -> (Diagnostic, Sources) {
+    pub(super) fn remark(&self, severity: Severity, part: &str, message: String) -> Remarks {
         let start = self.lines_before + part.as_ptr().addr().saturating_sub(self.text.as_ptr().addr());
         let first_line = part.lines().next().unwrap_or_default();
         let mut sources = Sources::default();
         let source = sources.add(Source::new(self.name, "\n".repeat(self.lines_before) + self.text));
-        (Diagnostic::new(severity, "bad-input", Span::new(source, start..start + first_line.len()), message), sources)
+        let span = Span::new(source, start..start + first_line.len());
+        Remarks { diagnostics: vec![Diagnostic::new(severity, "bad-input", span, message)], sources }
     }
 }

@@ -225,7 +225,7 @@ mod tests {
         let mut player = Player::new(&mut session);
         let error =
             texts.iter().find_map(|text| player.play("script", text.as_bytes()).err()).map(|error| match error {
-                ScriptError::Input(diagnostic, _) => diagnostic.message.clone(),
+                ScriptError::Input(error) => error.diagnostics()[0].message.clone(),
                 other => other.to_string(),
             });
         let facts = session.facts().map(|(_, fact)| format!("{:?}", fact.to_record())).collect();

@@ -1,5 +1,6 @@
 //! Carrying out commands.
 
+use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use super::json::{Json, Member};
 use super::mould::{Moulds, Order};
 use super::{ScriptError, lines};
 use crate::api::{FactHandle, Rows, Session};
-use crate::diag::{Diagnostic, Severity, Sources};
+use crate::diag::{Remarks, Severity};
 use crate::network::Network;
 use crate::runtime::RunError;
 use crate::value::{FieldId, Type, TypeId, Value, hint};
@@ -47,7 +48,13 @@ pub struct Player<'s> {
     types: HashMap<String, TypeId>,
     moulds: Moulds,
     answers: Vec<(String, Rows)>,
-    warnings: Vec<(Diagnostic, Sources)>,
+    warnings: Vec<Remarks>,
+}
+
+impl fmt::Debug for Player<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Player").field("session", &self.session).finish_non_exhaustive()
+    }
 }
 
 /// What a command could not do, although that is no reason to stop.
@@ -84,7 +91,7 @@ impl<'s> Player<'s> {
     }
 
     /// The first few commands that had no effect, such as a change to a fact that a rule had deleted.
-    pub fn warnings(&self) -> &[(Diagnostic, Sources)] {
+    pub fn warnings(&self) -> &[Remarks] {
         &self.warnings
     }
 
@@ -121,7 +128,7 @@ impl<'s> Player<'s> {
                 if let Some(Problem::At(part, message)) =
                     shrug.filter(|_| self.warnings.len() < MOST_WARNINGS).map(|shrug| *shrug)
                 {
-                    self.warnings.push(excerpt.diagnostic(Severity::Warning, part, message));
+                    self.warnings.push(excerpt.remark(Severity::Warning, part, message));
                 }
                 (rest, lines_before) = (&rest[line.len()..], lines_before + 1);
             }

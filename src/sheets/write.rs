@@ -7,6 +7,7 @@ use crate::value::Data;
 /// Writes rows that a spreadsheet program shows as they are, and that can be read back as facts.
 ///
 /// A text that would be taken for a formula gets an apostrophe before it. Lists, maps and records are written as JSON.
+#[derive(Debug)]
 pub struct CsvWriter<W: Write>(csv::Writer<W>);
 
 impl<W: Write> CsvWriter<W> {

@@ -56,7 +56,9 @@ impl OutsideSolver {
     pub(super) fn check(&self, problem: &Problem, claims: &[Claim]) -> Result<Answer, String> {
         let name = self.program.display();
         let script = Script::new(problem, claims, Symbols::Numbered);
-        let mut text = format!("(set-option :produce-models true)\n(set-logic {})\n", script.logic());
+        // By version 2.6 of the standard, a solver answers every command with `success` unless it is told not to.
+        let options = "(set-option :print-success false)\n(set-option :produce-models true)";
+        let mut text = format!("{options}\n(set-logic {})\n", script.logic());
         text.extend([&script.body, "(check-sat)\n"]);
         text.extend(script.variables.iter().map(|(_, symbol)| format!("(get-value ({symbol}))\n")));
 

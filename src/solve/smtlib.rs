@@ -65,8 +65,8 @@ impl<'a> Script<'a> {
             Answer::Unknown(_) => ("unknown", ""),
         };
         format!(
-            "; {}\n(set-option :produce-models true)\n(set-option :produce-unsat-cores true)\n(set-logic {})\n\
-             (set-info :status {status})\n{}(check-sat)\n{evidence}",
+            "; {}\n(set-info :smt-lib-version 2.6)\n(set-option :produce-models true)\n\
+             (set-option :produce-unsat-cores true)\n(set-logic {})\n(set-info :status {status})\n{}(check-sat)\n{evidence}",
             title.replace(is_unprintable, " "),
             self.logic(),
             self.body,

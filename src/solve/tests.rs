@@ -198,6 +198,7 @@ fn names_stay_text_in_scripts() {
     assert_eq!(query.name, "00001-r1-exit.smt2");
     insta::assert_snapshot!(query.text, @r"
     ; ../r1 (exit)
+    (set-info :smt-lib-version 2.6)
     (set-option :produce-models true)
     (set-option :produce-unsat-cores true)
     (set-logic QF_LIRA)

@@ -40,7 +40,7 @@ pub struct Finding {
     /// All that the finding is about, as conditions in the rules' language.
     pub region: Option<String>,
     /// The same, for drawing.
-    pub picture: Option<Picture>,
+    pub(crate) picture: Option<Picture>,
     /// What follows from the finding, and what it assumes.
     pub notes: Vec<String>,
     /// What it takes for granted of classes and code that were not at hand.
@@ -96,24 +96,22 @@ impl fmt::Display for Finding {
 
 /// Sets of facts side by side, field by field.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Picture {
+pub(crate) struct Picture {
     /// What each row of an axis shows. The last is the finding's region.
-    pub rows: Vec<String>,
+    pub(crate) rows: Vec<String>,
     /// One for each field that is tested.
-    pub axes: Vec<Axis>,
+    pub(crate) axes: Vec<Axis>,
 }
 
 /// The values of one field, cut into stretches within which no row changes.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Axis {
+pub(crate) struct Axis {
     /// The field.
-    pub field: String,
+    pub(crate) field: String,
     /// The stretches in order, each in words such as `18 … 64`.
-    pub stretches: Vec<String>,
+    pub(crate) stretches: Vec<String>,
     /// By row and stretch, whether the row accepts those values.
-    pub accepts: Vec<Vec<bool>>,
+    pub(crate) accepts: Vec<Vec<bool>>,
 }
 
 /// A question that got no answer. The rules may or may not have a finding of this kind.

@@ -22,15 +22,16 @@ impl Report {
         self.undecided.append(&mut other.undecided);
 
         let place = |rule: &Option<RuleRef>| rule.as_ref().map(|rule| rule.index);
-        let skipped: HashSet<_> = self.unanalysed.iter().map(|part| (place(&part.rule), part.span)).collect();
-        other.unanalysed.retain(|part| !skipped.contains(&(place(&part.rule), part.span)));
-        self.unanalysed.append(&mut other.unanalysed);
+        let skipped: HashSet<_> = self.not_analysed.iter().map(|part| (place(&part.rule), part.span)).collect();
+        other.not_analysed.retain(|part| !skipped.contains(&(place(&part.rule), part.span)));
+        self.not_analysed.append(&mut other.not_analysed);
         let needed: HashSet<_> = self.host_names.iter().map(|name| (place(&name.rule), name.name.clone())).collect();
         other.host_names.retain(|name| !needed.contains(&(place(&name.rule), name.name.clone())));
         self.host_names.append(&mut other.host_names);
 
         other.left_out.into_iter().for_each(|(key, count)| *self.left_out.entry(key).or_default() += count);
-        self.allowed += other.allowed;
+        self.lacks_files |= other.lacks_files;
+        self.set_aside += other.set_aside;
         self.allowances.extend(other.allowances.into_iter().map(|(rule, kinds)| (renumbered[rule], kinds)));
         self.in_doubt.extend(other.in_doubt.iter().map(|&rule| renumbered[rule]));
         self.triggers.extend(other.triggers.iter().map(|&(from, to)| (renumbered[from], renumbered[to])));
@@ -62,11 +63,11 @@ impl Report {
 
         let named = other.findings.iter_mut().flat_map(|finding| &mut finding.rules);
         let named = named.chain(other.undecided.iter_mut().flat_map(|question| &mut question.rules));
-        let named = named.chain(other.unanalysed.iter_mut().flat_map(|part| &mut part.rule));
+        let named = named.chain(other.not_analysed.iter_mut().flat_map(|part| &mut part.rule));
         for rule in named.chain(other.host_names.iter_mut().flat_map(|name| &mut name.rule)) {
             *rule = self.rules[renumbered[rule.index]].clone();
         }
-        let spans = other.unanalysed.iter_mut().map(|part| &mut part.span);
+        let spans = other.not_analysed.iter_mut().map(|part| &mut part.span);
         let spans = spans.chain(other.host_names.iter_mut().map(|name| &mut name.span));
         spans.chain(other.warnings.iter_mut().map(|warning| &mut warning.span)).for_each(|span| *span = moved(*span));
         renumbered

@@ -8,18 +8,20 @@ mod finding;
 mod kind;
 mod merge;
 mod options;
-mod outcome;
+mod recorder;
+mod report;
 mod review;
 mod unknowns;
 
 pub(crate) use drl::{describe, inventory, verify, verify_reviewed, with_second_reading};
-pub use finding::{Axis, Finding, Picture, RuleRef, Undecided};
+use finding::{Axis, Picture};
+pub use finding::{Finding, RuleRef, Undecided};
 pub use kind::{Kind, UnknownKind};
 pub use options::Options;
-pub(crate) use outcome::Recorder;
-pub use outcome::{Questions, Report};
+pub(crate) use recorder::Recorder;
+pub use report::{Questions, Report};
 pub(crate) use review::Review;
-pub use unknowns::{HostName, Unanalysed};
+pub use unknowns::{HostName, NotAnalysed};
 
 pub use crate::model::{NameKind, Part};
 #[cfg(feature = "smt")]

@@ -18,13 +18,13 @@ use crate::solve;
 pub struct Options {
     /// A kind that maps to nothing is not reported.
     pub(super) levels: BTreeMap<Kind, Option<Severity>>,
-    pub(super) most_findings: usize,
+    pub(super) max_findings: usize,
     pub(crate) solver: solve::Options,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { levels: BTreeMap::new(), most_findings: 10_000, solver: solve::Options::default() }
+        Self { levels: BTreeMap::new(), max_findings: 10_000, solver: solve::Options::default() }
     }
 }
 
@@ -45,8 +45,8 @@ impl Options {
 
     /// Sets how many findings of one kind and severity are listed; the rest are counted. The default is 10,000.
     #[must_use]
-    pub fn most_findings(mut self, count: usize) -> Self {
-        self.most_findings = count;
+    pub fn max_findings(mut self, count: usize) -> Self {
+        self.max_findings = count;
         self
     }
 
@@ -59,9 +59,9 @@ impl Options {
         self
     }
 
-    /// Keeps each question that is put to the decision procedure, for [`Report::queries`](super::Report::queries).
+    /// Keeps each question that is put to the decision procedure, for [`Report::smt_queries`](super::Report::smt_queries).
     #[must_use]
-    pub fn export_smt(mut self, export: bool) -> Self {
+    pub fn emit_smt(mut self, export: bool) -> Self {
         self.solver.export = export;
         self
     }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Finding, HostName, Kind, Recorder, RuleRef, Unanalysed};
+use super::{Finding, HostName, Kind, NotAnalysed, Recorder, RuleRef};
 use crate::model::{NameKind, Need, Part, Unknown, Unknowns};
 
 /// How many names an assumption spells out.
@@ -104,7 +104,7 @@ fn is_code(need: &Need) -> bool {
 }
 
 fn list(recorder: &mut Recorder<'_>, rule: Option<RuleRef>, unknown: &Unknown) {
-    let unanalysed = unknown.obstacles.iter().map(|obstacle| Unanalysed {
+    let not_analysed = unknown.obstacles.iter().map(|obstacle| NotAnalysed {
         rule: rule.clone(),
         part: obstacle.part,
         whole: obstacle.is_total,
@@ -120,7 +120,7 @@ fn list(recorder: &mut Recorder<'_>, rule: Option<RuleRef>, unknown: &Unknown) {
         inferred: need.guess.clone(),
         span: need.span,
     });
-    recorder.unknown(unanalysed, names);
+    recorder.unknown(not_analysed, names);
 }
 
 /// What is taken for granted of these names, in sentences.

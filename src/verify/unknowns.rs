@@ -7,7 +7,7 @@ use crate::model::{NameKind, Part};
 /// A construct that was not analysed, because verete does not support it or could not read it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Unanalysed {
+pub struct NotAnalysed {
     /// The rule that holds it or calls it. A declaration has none.
     pub rule: Option<RuleRef>,
     /// The part of the rule that it bears on.

@@ -8,3 +8,4 @@ mod input;
 mod layers;
 mod matching;
 mod setting;
+mod usage;

@@ -79,9 +79,15 @@ impl Client {
         None
     }
 
+    /// The exit status.
+    pub fn leave(mut self) -> Option<i32> {
+        self.notify("exit", Value::Null);
+        self.server.wait().unwrap().code()
+    }
+
     pub fn shut_down(mut self) {
         self.request("shutdown", Value::Null).unwrap();
-        self.notify("exit", Value::Null);
-        assert!(self.server.wait().unwrap().success());
+        assert_eq!(self.request("textDocument/completion", Value::Null).unwrap_err().code, -32600);
+        assert_eq!(self.leave(), Some(0));
     }
 }

@@ -82,3 +82,8 @@ fn bad_messages_leave_the_server_running() {
     assert_eq!(client.ask_at("completion", "untitled:notes.txt", 0, 0), Value::Null);
     client.shut_down();
 }
+
+#[test]
+fn an_exit_without_a_shutdown_has_status_1() {
+    assert_eq!(Client::start().leave(), Some(1));
+}

@@ -39,6 +39,19 @@ fn pnml_reads_back_as_the_same_net() {
 }
 
 #[test]
+fn pnml_ids_are_distinct_xml_names() {
+    let clashing = Net::builder("a").place("a", 1).place("a b", 0).place("a_b", 0).transition("a", &["a"], &["a b"]);
+    let name = regex::Regex::new(r"^[A-Za-z_][A-Za-z0-9._-]*$").unwrap();
+    for net in [awkward(), clashing.build().unwrap()] {
+        let (pnml, mut seen) = (net.to_pnml(), std::collections::HashSet::new());
+        for id in roxmltree::Document::parse(&pnml).unwrap().descendants().filter_map(|node| node.attribute("id")) {
+            assert!(name.is_match(id) && seen.insert(id.to_owned()), "{id} in {pnml}");
+        }
+        assert_eq!(Net::read(Notation::Pnml, "net", pnml.as_bytes()).unwrap().net, net);
+    }
+}
+
+#[test]
 fn pictures_keep_ids_as_text() {
     let picture = awkward().picture();
     let svg = picture.to_svg().unwrap();

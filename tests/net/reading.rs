@@ -14,7 +14,7 @@ fn pnml(body: &str) -> Result<Loaded, String> {
 }
 
 fn warnings(loaded: Result<Loaded, String>) -> Vec<&'static str> {
-    loaded.unwrap().warnings.iter().map(|warning| warning.code).collect()
+    loaded.unwrap().warnings.diagnostics().iter().map(|warning| warning.code).collect()
 }
 
 #[test]

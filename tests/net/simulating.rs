@@ -83,8 +83,8 @@ fn a_saved_trail_replays_until_the_net_changes() {
     let net = tina("pl a (1) tr s a -> b tr t b -> c");
     let mut simulation = Rules::new(&net).simulate().unwrap();
     ["s", "t"].into_iter().for_each(|id| simulation.fire(id).unwrap());
-    let file = Trail::save(&net, &[simulation.trail(Trail::DEADLOCK)]);
-    let trail = Trail::load("t.json", file.as_bytes()).unwrap().remove(0);
+    let file = Trail::to_json(&net, &[simulation.trail(Trail::DEADLOCK)]);
+    let trail = Trail::read("t.json", file.as_bytes()).unwrap().remove(0);
     let failure = |text: &str| Rules::new(&tina(text)).replay(&trail).failure.map(|error| error.to_string());
     assert_eq!(failure("pl a (1) tr s a -> b tr t b -> c"), None);
     assert_eq!(failure("pl a (1) tr s a -> b").unwrap(), "the net has no transition t");
@@ -92,9 +92,9 @@ fn a_saved_trail_replays_until_the_net_changes() {
     assert!(failure("pl a (1) tr s a -> b tr t b -> d").unwrap().ends_with("it reaches d, not c"));
     assert!(failure("pl a (1) tr s a -> b tr t b -> c tr u c ->").unwrap().ends_with("since it enables u"));
 
-    let later = Trail::load("t.json", file.replace("\"version\": 1", "\"version\": 2").as_bytes());
+    let later = Trail::read("t.json", file.replace("\"version\": 1", "\"version\": 2").as_bytes());
     assert!(later.unwrap_err().to_string().contains("version 2"));
-    assert!(Trail::load("t.json", &file.as_bytes()[..40]).is_err());
+    assert!(Trail::read("t.json", &file.as_bytes()[..40]).is_err());
 }
 
 #[test]

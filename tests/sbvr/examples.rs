@@ -40,7 +40,7 @@ fn the_faulty_policy_is_the_sound_one_with_planted_faults() {
 }
 
 fn queries(text: &str) -> Vec<SmtQuery> {
-    read(text).verify(&Options::default().export_smt(true)).queries().to_vec()
+    read(text).verify(&Options::default().emit_smt(true)).smt_queries().to_vec()
 }
 
 /// What z3 prints for each script, which it is given without its `:status`.

@@ -134,11 +134,11 @@ fn crowded(size: usize) -> String {
 
 #[test]
 fn questions_do_not_grow_with_the_cluster() {
-    let report = read(&crowded(300)).verify(&Options::default().export_smt(true));
+    let report = read(&crowded(300)).verify(&Options::default().emit_smt(true));
     assert_eq!((report.findings().len(), report.undecided().len()), (30, 0));
     let is_large = |query: &&verete::verify::SmtQuery| query.text.matches(":named").count() > 4;
     assert_eq!(
-        report.queries().iter().filter(is_large).map(|query| &query.name[6..]).collect::<Vec<_>>(),
+        report.smt_queries().iter().filter(is_large).map(|query| &query.name[6..]).collect::<Vec<_>>(),
         ["cluster-1.smt2"]
     );
 }

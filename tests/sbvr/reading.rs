@@ -106,7 +106,7 @@ fn doubtful_text_is_read_with_a_warning() {
         "Term: car\nDefinition: a thing with wheels\nTerm: driver\nTerm: age\nConcept type: Integer\n\
          Fact type: car has drivr\nFact type: car has age\nFact type: driver has age\nNecessity: age is at least 0",
     );
-    let codes: Vec<_> = policy.diagnostics().iter().map(|diagnostic| diagnostic.code).collect();
+    let codes: Vec<_> = policy.warnings().iter().map(|diagnostic| diagnostic.code).collect();
     assert_eq!(codes, ["definition", "misspelt-object", "ambiguous-value"]);
 }
 

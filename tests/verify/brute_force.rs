@@ -313,7 +313,7 @@ fn a_rule_is_shadowed_just_if_higher_ones_cover_it_and_each_named_is_needed() {
             accepted(rule).iter().all(|fact| by.iter().any(|&higher| accepted(higher).contains(fact)))
         };
         let text = source(&rules, "activation-group \"g\"");
-        let report = crate::verify_with(&text, Options::default().export_smt(seed % 2 == 0));
+        let report = crate::verify_with(&text, Options::default().emit_smt(seed % 2 == 0));
         for rule in 0..4 {
             let finding =
                 report.findings().iter().find(|found| found.kind.name() == "shadowed" && found.subject().index == rule);
@@ -359,7 +359,7 @@ fn a_table_has_a_gap_just_if_a_point_within_its_bounds_has_no_row() {
         let holes: Vec<_> = holes.map(|(x, y)| format!("P(x: {x}, y: {y})")).collect();
         let options = ["conflict", "duplicate", "redundant", "subsumption", "overlap"]
             .iter()
-            .fold(Options::default().export_smt(seed % 2 == 0), |options, kind| options.allow(kind.parse().unwrap()));
+            .fold(Options::default().emit_smt(seed % 2 == 0), |options, kind| options.allow(kind.parse().unwrap()));
         match crate::verify_with(&text, options).findings().iter().find(|found| found.kind.name() == "gap") {
             Some(gap) => assert!(holes.contains(&gap.witness.as_ref().unwrap()[0].to_string()), "{text}"),
             None => assert!(holes.is_empty(), "{text}"),

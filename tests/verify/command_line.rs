@@ -142,3 +142,17 @@ fn every_kind_is_explained() {
     }
     assert_eq!(folder.run("explain nothing").0, 2);
 }
+
+#[test]
+fn sarif_keeps_text_and_paths_as_its_specification_says() {
+    let folder = Folder::with("");
+    folder.write("my rules/a.drl", r#"rule "[a](1) {0} b[2]" when eval(false) then end"#);
+    let run = || serde_json::from_str::<Value>(&folder.run("check . --format sarif").1).unwrap()["runs"][0].take();
+    let (whole, result) = (run(), &run()["results"][0]);
+    assert!(result["message"]["text"].as_str().unwrap().contains("[a] (1) {{0}} b[2]"), "{result}");
+    let artifact = &result["locations"][0]["physicalLocation"]["artifactLocation"];
+    assert_eq!(artifact, &json!({"uri": "my%20rules/a.drl", "uriBaseId": "%SRCROOT%"}));
+    assert!(whole["tool"]["driver"]["rules"].to_string().contains("{{ setDiscount( 10 ) }}"));
+    folder.write("broken.drl", "rule");
+    assert_eq!([whole, run()].map(|run| run["invocations"][0]["executionSuccessful"].clone()), [true, false]);
+}

@@ -76,7 +76,7 @@ fn what_turns_on_the_class_is_undecided() {
 #[test]
 fn a_lambda_without_its_classes_says_what_it_lacks() {
     let report = report("rule a when $o : Order() then $o.getLines().forEach( line -> line.ship() ); end");
-    assert!(report.unanalysed()[0].reason.contains("without the classes"), "{:?}", report.unanalysed());
+    assert!(report.not_analysed()[0].reason.contains("without the classes"), "{:?}", report.not_analysed());
 }
 
 #[test]
@@ -152,7 +152,7 @@ fn an_unreadable_action_costs_only_its_effects() {
         "undecided gap low high",
     ];
     assert_eq!(outline(report), expected);
-    assert!(report.unanalysed().iter().map(|part| (part.part, part.whole)).eq([(Part::Action, true); 2]));
+    assert!(report.not_analysed().iter().map(|part| (part.part, part.whole)).eq([(Part::Action, true); 2]));
     assert_eq!(analysis.warnings().len(), 2);
 }
 
@@ -166,7 +166,7 @@ fn constructs_that_cannot_run_are_listed_and_still_refused_by_build() {
         ("query q /orders end rule a when q() then end", Part::Conditions, "OOPath"),
     ] {
         let report = check(text).unwrap().report().clone();
-        let listed = report.unanalysed().iter().find(|skipped| skipped.rule.is_some()).expect(text);
+        let listed = report.not_analysed().iter().find(|skipped| skipped.rule.is_some()).expect(text);
         assert!(listed.part == part && listed.unsupported && listed.reason.contains(name), "{listed:?}");
         assert_eq!(report.fully_decided(), 0, "{text}");
         let refusal = RuleBase::builder().source("rules.drl", text).build().unwrap_err();

@@ -31,7 +31,7 @@ fn outline(report: &Report) -> Vec<String> {
 /// The report, which must be the same when the sets answer nothing and every question goes to the solver.
 fn verify(text: &str) -> Report {
     let report = verify_with(text, Options::default());
-    let twin = verify_with(text, Options::default().export_smt(true));
+    let twin = verify_with(text, Options::default().emit_smt(true));
     assert_eq!(outline(&report), outline(&twin), "the sets and the solver differ on\n{text}");
     report
 }

@@ -28,8 +28,8 @@ fn rule_bases() -> impl Iterator<Item = String> {
 fn z3_agrees_on_every_exported_question() {
     let reports = rule_bases()
         .chain((0..50).map(brute_force::random_pair))
-        .map(|text| verify_with(&text, Options::default().export_smt(true)));
-    let queries: Vec<_> = reports.flat_map(|report| report.queries().to_vec()).collect();
+        .map(|text| verify_with(&text, Options::default().emit_smt(true)));
+    let queries: Vec<_> = reports.flat_map(|report| report.smt_queries().to_vec()).collect();
     let folder = Folder::with("");
     folder.write(
         "all.smt2",
@@ -63,7 +63,7 @@ schema, logs = (json.load(open(path, encoding='utf-8')) for path in sys.argv[1:]
 validator = jsonschema.validators.validator_for(schema)(schema, format_checker=jsonschema.FormatChecker())
 for log in logs: validator.validate(log)";
     let logs: Vec<_> = rule_bases()
-        .map(|text| verete::report::sarif(&verify_with(&text, Options::default().most_findings(2))))
+        .map(|text| verete::report::sarif(&verify_with(&text, Options::default().max_findings(2))))
         .collect();
     let folder = Folder::with("");
     folder.write("logs.json", &format!("[{}]", logs.join(",")));

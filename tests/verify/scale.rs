@@ -28,7 +28,7 @@ pub fn all_overlapping(count: usize) -> String {
 
 #[test]
 fn findings_past_the_limit_are_counted() {
-    let report = verify_with(&all_overlapping(100), Options::default().most_findings(10));
+    let report = verify_with(&all_overlapping(100), Options::default().max_findings(10));
     assert_eq!((report.findings().len(), report.count(Severity::Note)), (10, 4950));
     assert!(
         verete::report::text(&report, verete::report::Colour::Never).contains("not shown: 4947 more overlap notes")
@@ -37,7 +37,7 @@ fn findings_past_the_limit_are_counted() {
 
 #[test]
 fn rules_past_the_budget_are_undecided() {
-    let report = verify_with(&all_overlapping(500), Options::default().budget(0).most_findings(10));
+    let report = verify_with(&all_overlapping(500), Options::default().budget(0).max_findings(10));
     assert!(report.count(Severity::Note) < 500 * 499 / 2);
     assert!(report.undecided()[0].reason.contains("budget"));
 }

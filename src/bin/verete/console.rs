@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use verete::report::{self, Colour};
-use verete::{Diagnostic, Source, Sources};
+use verete::{Diagnostic, InputError, LoadError, Source, Sources};
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +49,18 @@ impl Failure {
     pub fn report(self) -> Exit {
         tell(&self.text);
         self.exit
+    }
+}
+
+impl From<LoadError> for Failure {
+    fn from(error: LoadError) -> Self {
+        Self::diagnostics(Exit::BadInput, error.diagnostics(), error.sources())
+    }
+}
+
+impl From<InputError> for Failure {
+    fn from(error: InputError) -> Self {
+        Self::diagnostics(Exit::BadInput, error.diagnostics(), error.sources())
     }
 }
 

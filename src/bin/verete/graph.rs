@@ -1,12 +1,12 @@
 //! `verete graph`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use verete::RuleBase;
 
 use crate::console::{self, Exit, Failure, Outcome};
 use crate::java::JavaSource;
+use crate::output::Destination;
 
 /// Draw the network that rules compile to, with the nodes that they share.
 #[derive(clap::Args)]
@@ -26,9 +26,8 @@ pub struct Command {
     /// What to write. The default is SVG if the output's name ends in `.svg`, and otherwise DOT.
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// Where to write it, in place of standard output.
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: Destination,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -42,27 +41,17 @@ enum Format {
 impl Command {
     pub fn run(self) -> Outcome {
         let sources = console::read_all_rules(&self.rules)?;
-        let rules = self.java.configure(RuleBase::builder())?.sources(sources).unverified().build();
-        let rules =
-            rules.map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;
+        let rules = self.java.configure(RuleBase::builder())?.sources(sources).unverified().build()?;
         let picture = match self.rule[..] {
             [] => rules.picture(),
             _ => rules.picture_of(self.rule.iter().map(String::as_str)).map_err(Failure::bad_input)?,
         };
-        let ending = self.output.as_deref().and_then(|path| path.extension()?.to_str());
-        let text = match self.format.or_else(|| clap::ValueEnum::from_str(ending?, true).ok()) {
+        let text = match self.format.or_else(|| self.output.format()) {
             None | Some(Format::Dot) => picture.to_dot(),
             Some(Format::Svg) => picture.to_svg().map_err(|error| {
                 Failure::new(Exit::Stopped, format_args!("{error}; pick rules with --rule, or write DOT for Graphviz"))
             })?,
         };
-        match &self.output {
-            Some(path) => console::write_file(path, text.as_bytes())?,
-            None => {
-                let mut out = console::stdout();
-                out.write_all(text.as_bytes()).and_then(|()| out.flush())?;
-            }
-        }
-        Ok(Exit::Done)
+        self.output.write(&text)
     }
 }

@@ -2,11 +2,14 @@
 
 mod cases;
 mod check;
+mod completions;
 mod console;
+mod explain;
 mod graph;
 mod java;
 mod lsp;
 mod net;
+mod output;
 mod pages;
 mod run;
 mod table;
@@ -14,13 +17,26 @@ mod types;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use console::{Exit, Outcome};
 
 /// A production-rule engine for DRL that verifies rules as they load.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:
+  verete run rules.drl --facts facts.json
+  verete check src/
+  verete net check protocol.pnml
+  verete help run
+
+Exit status:
+  0  done
+  1  a denied finding, a violated rule or a violated property
+  2  bad usage or bad input
+  3  a limit was reached, or an action failed"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -29,15 +45,14 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(Box<run::Command>),
+    Check(Box<check::Command>),
+    Explain(explain::Command),
     Graph(graph::Command),
-    Types(types::Command),
     Table(table::Command),
-    #[command(flatten)]
-    Check(check::Command),
-    #[command(flatten)]
-    Net(net::Command),
-    #[command(flatten)]
+    Types(types::Command),
+    Net(Box<net::Command>),
     Lsp(lsp::Command),
+    Completions(completions::Command),
 }
 
 fn main() -> ExitCode {
@@ -52,7 +67,9 @@ fn main() -> ExitCode {
         Command::Table(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Net(command) => command.run(),
+        Command::Explain(command) => command.run(),
         Command::Lsp(command) => command.run(),
+        Command::Completions(command) => command.run(Arguments::command()),
     };
     let exit: Exit = outcome.unwrap_or_else(console::Failure::report);
     ExitCode::from(exit as u8)

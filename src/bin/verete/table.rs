@@ -1,14 +1,17 @@
 //! `verete table`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use verete::Severity;
 
 use crate::console::{self, Exit, Failure, Outcome};
+use crate::output::print;
 
 /// Print the DRL that a decision table stands for.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  verete table shipping.xlsx
+  verete table prices.csv > prices.drl")]
 pub struct Command {
     /// An `.xlsx`, `.xls` or `.csv` file in Drools' layout.
     file: PathBuf,
@@ -22,9 +25,6 @@ impl Command {
             return Err(Failure::diagnostics(Exit::BadInput, &diagnostics, &sources));
         }
         console::warn(&diagnostics, &sources);
-        let mut out = console::stdout();
-        sources.iter().try_for_each(|(_, source)| out.write_all(source.text().as_bytes()))?;
-        out.flush()?;
-        Ok(Exit::Done)
+        print(&String::from_iter(sources.iter().map(|(_, source)| source.text())), Exit::Done)
     }
 }

@@ -1,10 +1,10 @@
 //! `verete types`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use crate::console::{self, Exit, Failure, Outcome};
 use crate::java;
+use crate::output::Destination;
 
 /// Write Java classes as `declare` blocks or as Rust structs.
 #[derive(clap::Args)]
@@ -21,9 +21,8 @@ pub struct Command {
     /// What to write. The default is Rust if the output's name ends in `.rs`, and otherwise DRL.
     #[arg(long, value_enum)]
     format: Option<Format>,
-    /// Where to write it, in place of standard output.
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: Destination,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -52,18 +51,10 @@ impl Command {
             return Err(Failure::diagnostics(Exit::BadInput, types.diagnostics(), types.sources()));
         }
         console::warn(types.diagnostics(), types.sources());
-        let ending = self.output.as_deref().and_then(|path| path.extension()?.to_str());
-        let text = match self.format.or_else(|| clap::ValueEnum::from_str(ending?, true).ok()) {
+        let text = match self.format.or_else(|| self.output.format()) {
             None | Some(Format::Drl) => types.to_drl(),
             Some(Format::Rust) => types.to_rust(),
         };
-        match &self.output {
-            Some(path) => console::write_file(path, text.as_bytes())?,
-            None => {
-                let mut out = console::stdout();
-                out.write_all(text.as_bytes()).and_then(|()| out.flush())?;
-            }
-        }
-        Ok(Exit::Done)
+        self.output.write(&text)
     }
 }

@@ -3,6 +3,7 @@
 use super::{First, Types};
 use crate::model::Literal;
 use crate::model::classes::JavaClass;
+use crate::sets::quoted;
 use crate::value::{Class, FieldId, Shape, Type, TypeId};
 
 impl Types<'_> {
@@ -126,15 +127,4 @@ impl Types<'_> {
 
 fn class_name(class: Class) -> String {
     if class.package() == "java.lang" { class.name().into() } else { format!("{}.{}", class.package(), class.name()) }
-}
-
-fn quoted(text: &str) -> String {
-    let escape = |character: char| match character {
-        '"' | '\\' => format!("\\{character}"),
-        '\n' => "\\n".into(),
-        '\r' => "\\r".into(),
-        _ if character.is_control() => format!("\\u{:04x}", u32::from(character)),
-        _ => character.into(),
-    };
-    format!("\"{}\"", text.chars().map(escape).collect::<String>())
 }

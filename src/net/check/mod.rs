@@ -6,10 +6,12 @@ mod run;
 
 pub use report::{PropertyResult, Report, Verdict};
 
+use std::fmt;
+
 use super::property::{Formula, Property, Quantifier, Question, contest, typed};
-use super::read::{InputError, Parsed, parse, xml};
+use super::read::{Parsed, parse, xml};
 use super::{Net, Progress};
-use crate::diag::{Source, SourceId};
+use crate::diag::{InputError, Source, SourceId};
 
 /// The questions to ask of a net, and the limits of the search.
 ///
@@ -141,5 +143,14 @@ impl<'a> Check<'a> {
     fn asking(mut self, id: &str, question: Question) -> Self {
         self.properties.push(Property { id: id.trim().to_owned(), question });
         self
+    }
+}
+
+impl fmt::Debug for Check<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Check")
+            .field("net", &self.net.id)
+            .field("properties", &self.properties.len())
+            .finish_non_exhaustive()
     }
 }

@@ -8,11 +8,10 @@ mod tina;
 pub(super) mod tokens;
 pub(super) mod xml;
 
-use std::fmt;
 use std::path::Path;
 
 use super::Net;
-use crate::diag::{Diagnostic, Source, SourceId, Sources, Span};
+use crate::diag::{Diagnostic, InputError, Remarks, Source, SourceId, Sources, Span};
 
 pub(super) type Parsed<T> = Result<T, Box<Diagnostic>>;
 
@@ -46,29 +45,8 @@ pub struct Loaded {
     /// The net.
     pub net: Net,
     /// What was ignored, such as times and priorities.
-    pub warnings: Vec<Diagnostic>,
-    /// The text that the warnings point into.
-    pub sources: Sources,
+    pub warnings: Remarks,
 }
-
-/// A net, formula, trail or rule file that was refused.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct InputError {
-    /// What is wrong, and where.
-    pub diagnostics: Vec<Diagnostic>,
-    /// The text that the diagnostics point into.
-    pub sources: Sources,
-}
-
-impl fmt::Display for InputError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<String> = self.diagnostics.iter().map(|problem| problem.to_line(&self.sources)).collect();
-        f.write_str(&lines.join("\n"))
-    }
-}
-
-impl std::error::Error for InputError {}
 
 impl Net {
     /// Reads a net from a file's bytes. Messages call the file `name`.
@@ -90,7 +68,7 @@ impl Net {
         if net.id.is_empty() {
             net.id = Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into_owned();
         }
-        Ok(Loaded { net, warnings: warnings.0, sources })
+        Ok(Loaded { net, warnings: Remarks { diagnostics: warnings.0, sources } })
     }
 }
 
@@ -111,7 +89,7 @@ pub(super) fn parse<T>(
     };
     match parsed {
         Ok(value) => Ok((value, sources)),
-        Err(problem) => Err(InputError { diagnostics: vec![*problem], sources }),
+        Err(problem) => Err(InputError(Remarks { diagnostics: vec![*problem], sources })),
     }
 }
 

@@ -43,7 +43,7 @@ pub(super) fn read(text: &str, source: SourceId, warnings: &mut Warnings) -> Par
     if COLOURED_TYPES.contains(&kind.to_lowercase().as_str()) {
         return Err(coloured(net.span(), &format!("its type is `{kind}`")));
     }
-    let builder = Net::builder(net.attribute("id").unwrap_or_default());
+    let builder = Net::builder(own_id(net));
     let (nodes, references, arcs) = Default::default();
     let mut reader = Reader { builder, warnings, nodes, references, arcs, priority: None };
     let mut pending: Vec<Element<'_>> = net.children().rev().collect();
@@ -102,7 +102,7 @@ impl<'a> Reader<'a, '_> {
     fn register(&mut self, element: Element<'a>, sort: Sort, refers_to: Option<&'a str>) -> Parsed<String> {
         let id = attribute(element, "id")?;
         match self.nodes.insert(id, Node { sort, refers_to, element }) {
-            None => Ok(id.to_owned()),
+            None => Ok(own_id(element).to_owned()),
             Some(first) => {
                 let problem = element.error("duplicate-id", format!("the id `{id}` is used twice"));
                 Err(problem.with_related(first.element.span(), "first used here").into())
@@ -176,7 +176,7 @@ impl<'a> Reader<'a, '_> {
                 for reference in chain {
                     self.nodes.entry(reference).and_modify(|reference| reference.refers_to = Some(id));
                 }
-                return Ok((node.sort, id));
+                return Ok((node.sort, own_id(node.element)));
             };
             if chain.len() > self.nodes.len() {
                 return Err(node.element.error("bad-reference", format!("the reference `{id}` leads back to itself")));
@@ -223,10 +223,10 @@ impl<'a> Reader<'a, '_> {
         for marking in net.child("finalmarkings").into_iter().flat_map(Element::children) {
             let tokens =
                 |place: Element<'a>| Some((place.attribute("idref")?, place.child("text")?.text().parse().ok()?));
-            let end: Marking = marking.children().filter_map(tokens).collect();
-            if end.iter().next().is_some() && end.iter().all(|(place, _)| self.nodes.contains_key(place)) {
-                self.builder.ends.push(end);
-            }
+            let marked = marking.children().filter_map(tokens).filter(|&(_, tokens)| tokens > 0);
+            let end: Option<Marking> =
+                marked.map(|(place, tokens)| Some((own_id(self.nodes.get(place)?.element), tokens))).collect();
+            self.builder.ends.extend(end.filter(|end| end.iter().next().is_some()));
         }
     }
 }
@@ -245,6 +245,13 @@ fn arc_kinds(arc: Element<'_>, from: Sort) -> Parsed<&'static [ArcKind]> {
         }
         _ => return Err(arc.error("unsupported", format!("arcs of the type `{spelling}` are not supported"))),
     })
+}
+
+/// An element's id or, where an export had to change that into an XML name, the one that it stands for.
+fn own_id(element: Element<'_>) -> &str {
+    let ours =
+        element.children().find(|child| child.tag() == "toolspecific" && child.attribute("tool") == Some("verete"));
+    ours.and_then(|ours| ours.child("id")?.attribute("value")).or(element.attribute("id")).unwrap_or_default()
 }
 
 fn is_empty(element: Element<'_>) -> bool {

@@ -12,8 +12,9 @@ pub(super) use game::Game;
 use std::fmt;
 
 use super::search::Table;
-use super::{InputError, Net, RunError};
+use super::{Net, RunError};
 use crate::api::RuleBase;
+use crate::diag::{InputError, Remarks};
 use crate::diag::{Severity, Source};
 
 /// A net compiled to rules, perhaps beside rules that watch it.
@@ -43,9 +44,11 @@ impl<'a> Rules<'a> {
         // Transitions overlap and trigger each other by design, so the verifier would have nothing useful to say.
         let builder =
             RuleBase::builder().source("the net's rules", text).sources(watchers.iter().cloned()).unverified();
-        builder.build().map(|base| Self { net, base }).map_err(|error| InputError {
-            diagnostics: error.diagnostics().iter().filter(|it| it.severity == Severity::Error).cloned().collect(),
-            sources: error.sources().clone(),
+        builder.build().map(|base| Self { net, base }).map_err(|error| {
+            InputError(Remarks {
+                diagnostics: error.diagnostics().iter().filter(|it| it.severity == Severity::Error).cloned().collect(),
+                sources: error.sources().clone(),
+            })
         })
     }
 

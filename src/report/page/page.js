@@ -66,7 +66,7 @@ function showSummary() {
   byId("totals").append(
     ...report.counts.map(([severity, count]) => total(count, count === 1 ? severity : `${severity}s`, severity)),
     total(report.questions.undecided, "undecided", ""),
-    ...(report.unanalysed.length ? [total(report.unanalysed.length, "not analysed", "warning")] : []));
+    ...(report.not_analysed.length ? [total(report.not_analysed.length, "not analysed", "warning")] : []));
   const assumed = report.assumptions.map(assumption => `Assumed: ${assumption}.`);
   const leftOut = report.leftOut.map(([kind, severity, count]) => `Not listed: ${counted(count, `more ${kind} ${severity}`)}.`);
   byId("notices").append(...[...leftOut, ...report.notices, ...assumed].map(notice => html("li", {}, notice)));
@@ -100,6 +100,6 @@ showFilters();
 showFindings();
 if (!report.undecided.length) byId("undecided").append(html("p", {}, "Every question was decided."));
 paged(byId("undecided"), report.undecided, drawQuestion);
-byId("unanalysed-section").hidden = !report.unanalysed.length;
-paged(byId("unanalysed"), report.unanalysed, line => html("p", {}, line));
+byId("not_analysed-section").hidden = !report.not_analysed.length;
+paged(byId("not_analysed"), report.not_analysed, line => html("p", {}, line));
 showGraph();

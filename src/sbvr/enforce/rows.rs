@@ -2,7 +2,7 @@
 
 use super::case::Field;
 use super::{Enforcer, JudgeError, Verdict};
-use crate::diag::Remarks;
+use crate::diag::{InputError, Remarks};
 use crate::notation::{Complaint, Conventions, Kind};
 use crate::sbvr::variables::Sort;
 use crate::sheets::{Content, Listing, Reader};
@@ -36,7 +36,7 @@ impl Enforcer {
         bytes: &[u8],
         conventions: &Conventions,
         mut each: impl FnMut(JudgedRow),
-    ) -> Result<Remarks, Remarks> {
+    ) -> Result<Remarks, InputError> {
         let mut reader = Reader::new(name, conventions);
         let mut is_known = |name: &str| name.eq_ignore_ascii_case(ID) || self.column(name).is_ok();
         let sheets = reader.open(bytes, &mut is_known);

@@ -55,7 +55,7 @@ pub(super) fn insert(
         Err(Problem::At(part, message)) => remark(Severity::Error, part, Complaint { message, help: None }),
         Err(Problem::Run(error)) => return Err(ScriptError::Run(error)),
     }
-    if remarks.has_errors() { Err(ScriptError::Facts(remarks)) } else { Ok(remarks) }
+    remarks.into_result().map_err(ScriptError::Input)
 }
 
 /// Whether a string starts as 14/03/2026 does.

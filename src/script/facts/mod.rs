@@ -10,7 +10,7 @@ use std::path::Path;
 
 use super::ScriptError;
 use crate::api::Session;
-use crate::diag::{Diagnostic, Remarks, Source, Span};
+use crate::diag::{Diagnostic, InputError, Remarks, Source, Span};
 use crate::notation::{Complaint, Conventions};
 use crate::runtime::RunError;
 use crate::value::{self, Data, FieldId, TypeId, Value};
@@ -79,7 +79,7 @@ impl<'a> FactFile<'a> {
         let mut remarks = Remarks::default();
         let span = Span::new(remarks.sources.add(Source::new(self.name, "")), 0..0);
         remarks.diagnostics.push(Diagnostic { help, ..Diagnostic::error("bad-input", span, message) });
-        ScriptError::Facts(remarks)
+        ScriptError::Input(InputError(remarks))
     }
 }
 

@@ -38,7 +38,7 @@ pub(super) fn insert(
         let mut sheet = FactSheet { schema, conventions, listing: &listing, reader: &mut reader };
         sheet.insert(stated, file.stem(), session).map_err(ScriptError::Run)?;
     }
-    reader.finish().map_err(ScriptError::Facts)
+    reader.finish().map_err(ScriptError::Input)
 }
 
 /// A column, and the field that it fills in the facts of one type.

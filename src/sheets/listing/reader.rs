@@ -3,7 +3,7 @@
 use super::headings::{self, Likeness};
 use super::rows::{Sieve, Verdict};
 use super::{Known, Listing};
-use crate::diag::{CellMap, Diagnostic, Part, Remarks, Severity, Source, Span};
+use crate::diag::{CellMap, Diagnostic, InputError, Part, Remarks, Severity, Source, Span};
 use crate::notation::{Complaint, Conventions, position_of};
 use crate::sheets::grid::{Origin, Row, Sheet};
 use crate::sheets::{delimited, no_such_sheet, workbook};
@@ -194,13 +194,13 @@ impl<'a> Reader<'a> {
     }
 
     /// The remarks by sheet and cell, which are an error if any of them is.
-    pub(crate) fn finish(mut self) -> Result<Remarks, Remarks> {
+    pub(crate) fn finish(mut self) -> Result<Remarks, InputError> {
         for (diagnostic, more) in self.remarks.diagnostics.iter_mut().zip(self.repeats).filter(|(_, more)| *more > 0) {
             diagnostic.message += &format!(" (and {more} more like it below)");
         }
         let Remarks { diagnostics, sources } = &mut self.remarks;
         diagnostics.sort_by_key(|it| (sources.cell(it.span).and_then(|cell| cell.sheet), sources.position(it.span)));
-        if self.remarks.has_errors() { Err(self.remarks) } else { Ok(self.remarks) }
+        self.remarks.into_result()
     }
 }
 

@@ -15,7 +15,7 @@ pub(crate) fn with_second_reading<T>(
     verify: impl FnOnce(&dyn Fn(Kind, &[usize]) -> bool) -> T,
 ) -> T {
     let base = Base::new(network);
-    let judge = std::cell::RefCell::new(Judge::new(&base, network, &options.clone().export_smt(false)));
+    let judge = std::cell::RefCell::new(Judge::new(&base, network, &options.clone().emit_smt(false)));
     verify(&|kind, rules| judge.borrow_mut().proves(kind, rules))
 }
 

@@ -12,6 +12,7 @@ use verete::verify::Options;
 use verete::{Data, Source, Sources};
 
 use crate::console::{self, Exit, Failure, Outcome, has_extension};
+use crate::output::printable;
 use crate::run::Command;
 use verdicts::{Place, Verdicts};
 
@@ -36,9 +37,8 @@ pub fn applies_to(command: &Command) -> bool {
 pub fn run(command: &Command) -> Outcome {
     check_usage(command)?;
     let sources = command.rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
-    let policy = Policy::read(sources)
-        .map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;
-    console::warn(policy.diagnostics(), policy.sources());
+    let policy = Policy::read(sources)?;
+    console::warn(policy.warnings(), policy.sources());
     if !command.no_verify {
         let report = policy.verify(&Options::default());
         if report.worst().is_some() || !report.undecided().is_empty() {
@@ -104,8 +104,7 @@ impl Court<'_> {
             let place = Place { file: name, sheet: case.sheet.as_deref(), line: case.row };
             self.verdicts.add(case.id, &place, &case.verdict);
         };
-        let remarks = self.enforcer.judge_rows(name, bytes, conventions, add);
-        let remarks = remarks.map_err(|it| Failure::diagnostics(Exit::BadInput, it.diagnostics(), it.sources()))?;
+        let remarks = self.enforcer.judge_rows(name, bytes, conventions, add)?;
         console::warn(remarks.diagnostics(), remarks.sources());
         Ok(())
     }
@@ -120,7 +119,7 @@ impl Court<'_> {
         problems.extend(unknown.into_iter().map(|(_, problem)| problem));
         problems.sort_by_key(|problem| problem.0);
         let located = problems.into_iter().map(|(line, problem)| format!("{}:{line}: {problem}", file.name()));
-        self.errors.extend(located.map(|error| verdicts::printable(&error)));
+        self.errors.extend(located.map(|error| printable(&error)));
     }
 
     /// An unknown field is listed once, and does not hide the errors in the others.

@@ -8,6 +8,7 @@ use verete::sheets::CsvWriter;
 use verete::{Data, Sources};
 
 use crate::console::counted;
+use crate::output::printable;
 use crate::run::Format;
 
 /// How many unjudged rules the text lists for a case.
@@ -30,11 +31,6 @@ pub(super) struct Verdicts<'a> {
     violating: usize,
     /// The cases that violate nothing that could be judged, but are not known to comply.
     incomplete: usize,
-}
-
-/// Text that cannot steer a terminal, on one line.
-pub(super) fn printable(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").replace(char::is_control, "\u{fffd}")
 }
 
 impl<'a> Verdicts<'a> {

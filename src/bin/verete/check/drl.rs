@@ -22,14 +22,9 @@ pub struct Inspection<'a> {
     pub options: Option<&'a Options>,
 }
 
-/// A report, and whether files were left out of it for their errors. Those have been shown.
-pub struct Inspected {
-    pub report: Report,
-    pub has_errors: bool,
-}
-
 impl Inspection<'_> {
-    pub fn run(&self, bases: &Bases) -> Result<Inspected, Failure> {
+    /// Errors in the rules are shown as they are met, and make the report incomplete.
+    pub fn run(&self, bases: &Bases) -> Result<Report, Failure> {
         let (mut whole, mut broken) = (None::<Report>, Vec::new());
         for base in &bases.groups {
             let Some((analysis, options)) = self.salvage(base, &mut broken)? else { continue };
@@ -51,9 +46,9 @@ impl Inspection<'_> {
         bases.notices.iter().for_each(|notice| report.add_notice(notice));
         if let Some(files) = some(&broken) {
             let kinds = NEED_ALL_RULES.map(|kind| format!("`{kind}`")).join(", ");
-            report.add_notice(format!("left out for errors, so that {kinds} are not looked for: {files}"));
+            report.mark_incomplete(format!("left out for errors, so that {kinds} are not looked for: {files}"));
         }
-        Ok(Inspected { report, has_errors: !broken.is_empty() })
+        Ok(report)
     }
 
     /// Checks what can be checked of a base, with the options that then hold, and adds the other files to `broken`.

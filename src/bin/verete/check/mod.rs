@@ -1,61 +1,61 @@
-//! `verete check` and `verete explain`.
+//! `verete check`.
 
 mod bases;
 mod drl;
 mod kmodule;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use verete::house::HouseRules;
 use verete::report::{self, Baseline, Colour};
 use verete::verify::{Kind, Options, OutsideSolver, Report};
-use verete::{LoadError, Severity, sbvr};
+use verete::{Severity, sbvr};
 
 use self::bases::Bases;
-use self::drl::{Inspected, Inspection};
+use self::drl::Inspection;
 use crate::console::{self, Exit, Failure, Outcome};
+use crate::output::print;
 use crate::run::Deny;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Verifies DRL or SBVR rules, and reports what is wrong with them.
-    Check(Box<Check>),
-    /// Says what a kind of finding means, or lists the kinds.
-    Explain { kind: Option<Kind> },
-}
-
+/// Verify DRL or SBVR rules, and report what is wrong with them.
 #[derive(clap::Args)]
-pub struct Check {
-    /// DRL files and decision tables, the `.sbvr` files of one policy, or folders of them. The bases of a `kmodule.xml` are checked apart.
+#[command(after_help = "Examples:
+  verete check rules.drl
+  verete check src/ --java src/main/java --deny warning
+  verete check src/ --portability
+  verete check src/ --baseline known.json --format sarif > findings.sarif
+  verete check policy.sbvr --format html > report.html")]
+pub struct Command {
+    /// DRL files and decision tables, the `.sbvr` files of one policy, or folders of them.
     #[arg(required = true, value_name = "PATH")]
     files: Vec<PathBuf>,
     #[command(flatten)]
     java: crate::java::JavaSource,
-    /// Lists what each rule needs before it can run, instead of verifying.
-    #[arg(long, conflicts_with_all = ["levels", "baseline", "write_baseline", "policies", "emit_smt", "solver"])]
+    /// List what each rule needs before it can run, instead of verifying.
+    #[arg(long, conflicts_with_all = ["levels", "baseline", "write_baseline", "policies", "emit_smt", "solver", "budget"])]
     portability: bool,
+    /// How to write the report.
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Exits with 1 if a finding is this severe, or worse.
+    /// Exit with 1 if a finding is this severe, or worse.
     #[arg(long, value_enum, value_name = "LEVEL", default_value_t = Deny::Error)]
     deny: Deny,
-    /// Reports a kind as `error`, `warning` or `note`, or with `allow` not at all.
+    /// Report a kind as `error`, `warning` or `note`, or with `allow` not at all.
     #[arg(long = "level", value_name = "KIND=LEVEL", value_parser = level)]
     levels: Vec<(Kind, Option<Severity>)>,
-    /// Sets aside the findings that this file lists, so that only new ones count.
+    /// Set aside the findings that this file lists, so that only new ones count.
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Accepts the present findings, and writes them to this file.
+    /// Accept the present findings, and write them to this file.
     #[arg(long, value_name = "FILE", conflicts_with = "baseline")]
     write_baseline: Option<PathBuf>,
-    /// Also runs these house rules, written in DRL, on the rule base.
+    /// Also run these house rules, written in DRL, on the rule base.
     #[arg(long = "policy", value_name = "FILE")]
     policies: Vec<PathBuf>,
-    /// Writes each question to this folder as SMT-LIBv2.
+    /// Write each question to this folder as SMT-LIBv2.
     #[arg(long, value_name = "DIR")]
     emit_smt: Option<PathBuf>,
-    /// Hands the questions that the budget leaves undecided to this program.
+    /// Hand the questions that the budget leaves undecided to this program.
     #[arg(long, value_enum)]
     solver: Option<Solver>,
     /// The steps that one question may take (default: 200000).
@@ -91,28 +91,6 @@ fn level(setting: &str) -> Result<(Kind, Option<Severity>), String> {
 
 impl Command {
     pub fn run(self) -> Outcome {
-        match self {
-            Self::Check(check) => check.run(),
-            Self::Explain { kind: Some(kind) } => print(&format!("{}\n", report::explain(kind)), Exit::Done),
-            Self::Explain { kind: None } => {
-                let lines = Kind::ALL.iter().map(|kind| format!("{kind:16} {}\n", kind.summary()));
-                print(&lines.collect::<String>(), Exit::Done)
-            }
-        }
-    }
-}
-
-/// A reader that closes the pipe early does not change the verdict.
-fn print(text: &str, exit: Exit) -> Outcome {
-    let mut out = console::stdout();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(exit),
-    }
-}
-
-impl Check {
-    fn run(self) -> Outcome {
         if self.portability {
             return self.list_needs();
         }
@@ -125,9 +103,9 @@ impl Check {
             read_baseline(path).map_err(refusal)?;
         }
         let mut baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
-        let Inspected { mut report, has_errors } = self.verify(&self.options())?;
+        let mut report = self.verify(&self.options())?;
         // A baseline of only some files would let the findings of the others count as new.
-        if has_errors && (report.rules().is_empty() || self.write_baseline.is_some()) {
+        if !report.is_complete() && self.write_baseline.is_some() {
             return Ok(Exit::BadInput);
         }
         if let Some(folder) = &self.emit_smt {
@@ -137,9 +115,9 @@ impl Check {
             console::write_file(path, baseline.insert(Baseline::of(&report)).to_string().as_bytes())?;
         }
         if let Some(baseline) = baseline {
-            report.retain(|finding| !baseline.has(finding));
+            report.retain(|finding| !baseline.contains(finding));
         }
-        if self.format != Format::Text {
+        if self.format != Format::Text && !is_void(&report) {
             console::warn(report.warnings(), report.sources());
             report.notices().iter().for_each(|notice| console::tell(&format!("notice: {notice}\n")));
         }
@@ -150,8 +128,7 @@ impl Check {
             Format::Html => report::html(&report),
         };
         let is_denied = self.deny.severity().is_some_and(|denied| report.worst() >= Some(denied));
-        let exit = if is_denied { Exit::Denied } else { Exit::Done };
-        print(&text, if has_errors { Exit::BadInput } else { exit })
+        conclude(&report, &text, if is_denied { Exit::Denied } else { Exit::Done })
     }
 
     fn options(&self) -> Options {
@@ -159,7 +136,7 @@ impl Check {
             Some(severity) => options.level(kind, severity),
             None => options.allow(kind),
         });
-        let options = self.budget.into_iter().fold(options, Options::budget).export_smt(self.emit_smt.is_some());
+        let options = self.budget.into_iter().fold(options, Options::budget).emit_smt(self.emit_smt.is_some());
         match self.solver {
             Some(Solver::Z3) => options.outside_solver(OutsideSolver::z3()),
             Some(Solver::Cvc5) => options.outside_solver(OutsideSolver::cvc5()),
@@ -177,15 +154,11 @@ impl Check {
         if bases.files().any(|path| is_sbvr(path)) {
             return Err(Failure::bad_input("`--portability` describes DRL rules, and cannot be used with SBVR"));
         }
-        match self.verify_drl(&bases, None)? {
-            Inspected { report, has_errors: true } if report.rules().is_empty() => Ok(Exit::BadInput),
-            Inspected { report, has_errors } => {
-                print(&render(&report), if has_errors { Exit::BadInput } else { Exit::Done })
-            }
-        }
+        let report = self.verify_drl(&bases, None)?;
+        conclude(&report, &render(&report), Exit::Done)
     }
 
-    fn verify(&self, options: &Options) -> Result<Inspected, Failure> {
+    fn verify(&self, options: &Options) -> Result<Report, Failure> {
         let bases = Bases::find(&self.files)?;
         let files: Vec<_> = bases.files().cloned().collect();
         match files.iter().filter(|path| is_sbvr(path)).count() {
@@ -197,21 +170,35 @@ impl Check {
                 Err(Failure::bad_input("`--policy` describes DRL rules, and cannot be used with SBVR"))
             }
             _ => {
-                let policy = sbvr::Policy::read(console::read_all_rules(&files)?)
-                    .map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;
-                console::warn(policy.diagnostics(), policy.sources());
-                Ok(Inspected { report: policy.verify(options), has_errors: false })
+                let policy = sbvr::Policy::read(console::read_all_rules(&files)?)?;
+                console::warn(policy.warnings(), policy.sources());
+                Ok(policy.verify(options))
             }
         }
     }
 
     /// Without options the rules are only read.
-    fn verify_drl(&self, bases: &Bases, options: Option<&Options>) -> Result<Inspected, Failure> {
-        let refused = |error: LoadError| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources());
-        let house = (!self.policies.is_empty())
-            .then(|| HouseRules::read(console::read_all_rules(&self.policies)?).map_err(refused));
-        Inspection { java: &self.java, house: house.transpose()?, options }.run(bases)
+    fn verify_drl(&self, bases: &Bases, options: Option<&Options>) -> Result<Report, Failure> {
+        let house = match self.policies[..] {
+            [] => None,
+            _ => Some(HouseRules::read(console::read_all_rules(&self.policies)?)?),
+        };
+        Inspection { java: &self.java, house, options }.run(bases)
     }
+}
+
+/// Files that could not be loaded are bad input, whatever is found in the others.
+fn conclude(report: &Report, text: &str, exit: Exit) -> Outcome {
+    if is_void(report) {
+        Ok(Exit::BadInput)
+    } else {
+        print(text, if report.is_complete() { exit } else { Exit::BadInput })
+    }
+}
+
+/// Whether errors have left no rule to report on.
+fn is_void(report: &Report) -> bool {
+    !report.is_complete() && report.rules().is_empty()
 }
 
 fn is_sbvr(path: &Path) -> bool {
@@ -227,5 +214,8 @@ fn read_baseline(path: &Path) -> Result<Baseline, Failure> {
 fn write_queries(folder: &Path, report: &Report) -> Result<(), Failure> {
     std::fs::create_dir_all(folder)
         .map_err(|error| Failure::bad_input(format_args!("cannot make {}: {error}", folder.display())))?;
-    report.queries().iter().try_for_each(|query| console::write_file(&folder.join(&query.name), query.text.as_bytes()))
+    report
+        .smt_queries()
+        .iter()
+        .try_for_each(|query| console::write_file(&folder.join(&query.name), query.text.as_bytes()))
 }

@@ -11,7 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self as notes, Notification as _};
-use lsp_types::request::{Completion, GotoDefinition, Request as Method};
+use lsp_types::request::{Completion, GotoDefinition, Request as Method, Shutdown};
 use lsp_types::{
     CompletionOptions, CompletionParams, CompletionResponse, GotoDefinitionParams, GotoDefinitionResponse, OneOf,
     ServerCapabilities, TextDocumentSyncKind, Uri,
@@ -22,21 +22,24 @@ use checker::Checker;
 use convert::Places;
 use workspace::Workspace;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Runs the language server for .sbvr and .drl files, on standard input and output
-    Lsp {
-        /// Accepted because some editors pass it; there is no other transport
-        #[arg(long, hide = true)]
-        stdio: bool,
-    },
+/// Run the language server for `.sbvr` and `.drl` files, on standard input and output.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  verete lsp
+
+An editor starts it. In Emacs: (add-to-list 'eglot-server-programs '(verete-mode \"verete\" \"lsp\"))")]
+pub struct Command {
+    /// Accepted because some editors pass it; there is no other transport.
+    #[arg(long, hide = true)]
+    stdio: bool,
 }
 
 impl Command {
     pub fn run(self) -> Outcome {
         let (connection, threads) = Connection::stdio();
-        let broken =
-            |error: &dyn std::fmt::Display| Failure::bad_input(format_args!("the editor broke the protocol: {error}"));
+        let broken = |error: &dyn std::fmt::Display| {
+            Failure::new(Exit::Denied, format_args!("the editor broke the protocol: {error}"))
+        };
         let capabilities = ServerCapabilities {
             text_document_sync: Some(TextDocumentSyncKind::FULL.into()),
             completion_provider: Some(CompletionOptions {
@@ -52,10 +55,8 @@ impl Command {
         for message in &connection.receiver {
             match message {
                 // The checker may be deep in a large file, and is not waited for.
-                Message::Request(request)
-                    if connection.handle_shutdown(&request).map_err(|error| broken(&error))? =>
-                {
-                    return Ok(Exit::Done);
+                Message::Request(request) if request.method == Shutdown::METHOD => {
+                    return Ok(shut_down(&connection, request));
                 }
                 Message::Request(request) => _ = connection.sender.send(server.answer(request).into()),
                 Message::Notification(notification) => server.follow(notification),
@@ -66,6 +67,19 @@ impl Command {
         threads.join().map_err(|error| broken(&error))?;
         Err(Failure::new(Exit::Denied, "the editor left without asking for a shutdown"))
     }
+}
+
+/// Refuses all further requests, until the editor says `exit` or leaves.
+fn shut_down(connection: &Connection, request: Request) -> Exit {
+    let _ = connection.sender.send(Response::new_ok(request.id, ()).into());
+    for message in &connection.receiver {
+        if let Message::Request(request) = message {
+            let refusal =
+                Response::new_err(request.id, ErrorCode::InvalidRequest as i32, "verete has shut down".into());
+            let _ = connection.sender.send(refusal.into());
+        }
+    }
+    Exit::Done
 }
 
 struct Server {

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use lsp_types::Uri;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use verete::Source;
 use verete::editor::{Document, Language};
 
 /// How many files of a folder are read with a document that declares nothing itself.
 const MOST_COMPANIONS: usize = 200;
+/// All that a URI reserves, since editors escape that much and compare URIs as text.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 #[derive(Clone)]
 struct Open {
@@ -100,7 +103,7 @@ impl Snapshot {
         let read = |file: PathBuf| match self.neighbours.iter().find(|text| path(text.name()).as_ref() == Some(&file)) {
             Some(open) => Some(open.clone()),
             None => {
-                let name = format!("{}/{}", folder(uri), percent_encode(file.file_name()?.to_str()?));
+                let name = format!("{}/{}", folder(uri), utf8_percent_encode(file.file_name()?.to_str()?, ESCAPED));
                 Some(Source::from_bytes(name, &std::fs::read(file).ok()?))
             }
         };
@@ -125,9 +128,4 @@ fn path(uri: &str) -> Option<PathBuf> {
     let uri: Uri = uri.starts_with("file:///").then(|| uri.parse().ok())??;
     let path = uri.path().as_estr().decode().into_string().ok()?;
     Some(if cfg!(windows) { path.trim_start_matches('/') } else { &path }.into())
-}
-
-fn percent_encode(name: &str) -> String {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-._~".contains(&byte);
-    name.bytes().map(|byte| if is_plain(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
 }

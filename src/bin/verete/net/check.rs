@@ -13,7 +13,13 @@ use crate::console::{self, Exit, Failure, Outcome};
 /// A search that is over sooner shows no progress line.
 const QUIET_START: Duration = Duration::from_millis(500);
 
+/// Search the reachable markings for deadlocks, or check properties.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  verete net check protocol.pnml --full
+  verete net check protocol.pnml --invariant 'C1 <= W1' --trail found.json
+  verete net check protocol.pnml --ltl 'G (W1 -> F E1)'
+  verete net check protocol.pnml --properties formulas.xml --format json")]
 pub struct Arguments {
     #[command(flatten)]
     file: NetFile,
@@ -92,7 +98,7 @@ impl Arguments {
 
     fn save(&self, net: &Net, report: &Report) -> Result<(), Failure> {
         if let Some(path) = &self.cover {
-            console::write_file(path, Trail::save(net, &report.cover).as_bytes())?;
+            console::write_file(path, Trail::to_json(net, &report.cover).as_bytes())?;
         }
         self.trails.write(net, &report.trails)
     }

@@ -1,23 +1,24 @@
 //! `verete net export`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
-
-use verete::net::Picture;
+use verete::Picture;
 
 use super::NetFile;
-use crate::console::{self, Exit, Failure, Outcome};
+use crate::console::{Exit, Failure, Outcome};
+use crate::output::Destination;
 
+/// Write the net as DRL, CLIPS, PNML, DOT or SVG.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  verete net export protocol.pnml -o protocol.svg
+  verete net export protocol.pnml --format drl")]
 pub struct Arguments {
     #[command(flatten)]
     file: NetFile,
     /// What to write; by default, what the output's ending suggests
     #[arg(long, visible_alias = "to", value_enum, required_unless_present = "output")]
     format: Option<Target>,
-    /// Where to write it, in place of standard output
-    #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    output: Destination,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -32,15 +33,9 @@ enum Target {
     Svg,
 }
 
-impl Target {
-    fn of(path: &Path) -> Option<Self> {
-        clap::ValueEnum::from_str(path.extension()?.to_str()?, true).ok()
-    }
-}
-
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let target = self.format.or_else(|| self.output.as_deref().and_then(Target::of));
+        let target = self.format.or_else(|| self.output.format());
         let target = target.ok_or_else(|| Failure::bad_input("the output's ending names no format; use --format"))?;
         let net = self.file.load()?;
         let text = match target {
@@ -50,15 +45,7 @@ impl Arguments {
             Target::Dot => net.picture().to_dot(),
             Target::Svg => svg(&net.picture())?,
         };
-        match &self.output {
-            Some(path) => console::write_file(path, text.as_bytes())?,
-            None => {
-                let mut out = console::stdout();
-                out.write_all(text.as_bytes())?;
-                out.flush()?;
-            }
-        }
-        Ok(Exit::Done)
+        self.output.write(&text)
     }
 }
 

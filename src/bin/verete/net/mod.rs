@@ -9,33 +9,34 @@ mod summary;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use verete::net::{InputError, Net, Notation, Rules, Trail};
+use verete::net::{Net, Notation, Rules, Trail};
 
 use crate::console::{self, Exit, Failure, Outcome};
+use crate::output::printable;
 
-#[derive(clap::Subcommand)]
-pub enum Command {
-    /// Check, simulate and export Petri nets
+/// Check, simulate and export Petri nets.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  verete net check protocol.pnml --trail found.json
+  verete net replay protocol.pnml found.json
+  verete net sim protocol.pnml --interactive
+  verete net export protocol.pnml -o protocol.svg")]
+pub struct Command {
     #[command(subcommand)]
-    Net(Action),
+    action: Action,
 }
 
 #[derive(clap::Subcommand)]
-pub enum Action {
-    /// Search the reachable markings for deadlocks, or check properties
+enum Action {
     Check(check::Arguments),
-    /// Run the net on the rule engine: by seed, by script or at a prompt
     Sim(sim::Arguments),
-    /// Play saved trails again, step by step
     Replay(replay::Arguments),
-    /// Write the net as DRL, CLIPS, PNML, DOT or SVG
     Export(export::Arguments),
 }
 
 impl Command {
     pub fn run(self) -> Outcome {
-        let Self::Net(action) = self;
-        match action {
+        match self.action {
             Action::Check(arguments) => arguments.run(),
             Action::Sim(arguments) => arguments.run(),
             Action::Replay(arguments) => arguments.run(),
@@ -68,7 +69,7 @@ impl NetFile {
             None => Notation::of(&self.net),
         };
         let loaded = Net::read(notation, &self.net.display().to_string(), &console::read_bytes(&self.net)?)?;
-        console::warn(&loaded.warnings, &loaded.sources);
+        console::warn(loaded.warnings.diagnostics(), loaded.warnings.sources());
         Ok(loaded.net)
     }
 }
@@ -102,7 +103,7 @@ impl TrailFiles {
     /// The trail file is written even if there is no trail, so that an old one is not taken for this run's.
     fn write(&self, net: &Net, trails: &[Trail]) -> Result<(), Failure> {
         if let Some(path) = &self.trail {
-            console::write_file(path, Trail::save(net, trails).as_bytes())?;
+            console::write_file(path, Trail::to_json(net, trails).as_bytes())?;
         }
         self.unfold.as_deref().map_or(Ok(()), |path| draw(net, trails.first(), path))
     }
@@ -123,15 +124,4 @@ fn print_json(value: &impl serde::Serialize) -> Result<(), Failure> {
     serde_json::to_writer_pretty(&mut out, value).map_err(std::io::Error::from)?;
     writeln!(out)?;
     Ok(out.flush()?)
-}
-
-/// Text from a file, made safe for one line of a terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-impl From<InputError> for Failure {
-    fn from(error: InputError) -> Self {
-        Self::diagnostics(Exit::BadInput, &error.diagnostics, &error.sources)
-    }
 }

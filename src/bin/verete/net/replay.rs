@@ -8,7 +8,11 @@ use verete::net::{Net, Quoted, Replay, Trail};
 use super::{Format, NetFile, Watchers, printable, summary};
 use crate::console::{self, Exit, Failure, Outcome, counted};
 
+/// Play saved trails again, step by step.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  verete net replay protocol.pnml found.json
+  verete net replay protocol.pnml found.json --property deadlock --unfold deadlock.svg")]
 pub struct Arguments {
     #[command(flatten)]
     file: NetFile,
@@ -57,7 +61,7 @@ impl Arguments {
 
     fn chosen_trails(&self) -> Result<Vec<Trail>, Failure> {
         let name = self.trails.display().to_string();
-        let mut trails = Trail::load(&name, &console::read_bytes(&self.trails)?)?;
+        let mut trails = Trail::read(&name, &console::read_bytes(&self.trails)?)?;
         trails.retain(|trail| self.property.as_ref().is_none_or(|wanted| trail.property == *wanted));
         match &self.property {
             Some(wanted) if trails.is_empty() => {

@@ -10,7 +10,12 @@ use crate::console::{self, Exit, Failure, Outcome, counted};
 
 const DEFAULT_STEPS: usize = 100;
 
+/// Run the net on the rule engine: by seed, by script or at a prompt.
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  verete net sim protocol.pnml --seed 7 --steps 20
+  verete net sim protocol.pnml --interactive
+  verete net sim protocol.pnml --rules watch.drl --steps 10000 --trail found.json")]
 pub struct Arguments {
     #[command(flatten)]
     file: NetFile,

@@ -153,7 +153,7 @@ impl Command {
         let mut player = Player::new(&mut session);
         names.into_iter().for_each(|(name, fact)| player.name(name, fact));
         let played = inserted.and_then(|()| self.play(&mut player, &rules));
-        player.warnings().iter().for_each(|(warning, sources)| console::warn(std::slice::from_ref(warning), sources));
+        player.warnings().iter().for_each(|remarks| console::warn(remarks.diagnostics(), remarks.sources()));
         let answers = player.answers().to_vec();
         let names = player.names().take_while(|_| self.questions.any() || self.saving.any());
         let names: Names = names.map(|(name, fact)| (name.to_owned(), fact)).collect();
@@ -175,9 +175,7 @@ impl Command {
         let sources = console::read_all_rules(&self.rules)?;
         let builder = self.setting.configure(self.java.configure(RuleBase::builder())?.sources(sources));
         let builder = if self.no_verify { builder.unverified() } else { builder };
-        let rules = builder
-            .build()
-            .map_err(|error| Failure::diagnostics(Exit::BadInput, error.diagnostics(), error.sources()))?;
+        let rules = builder.build()?;
         console::warn(rules.warnings(), rules.sources());
         if rules.report().worst().is_some() || !rules.report().undecided().is_empty() {
             console::tell(&(report::text(rules.report(), Colour::Always) + "\n"));
@@ -200,8 +198,7 @@ impl Command {
 
 fn failure(error: ScriptError, path: &Path, rules: &RuleBase) -> Failure {
     match error {
-        ScriptError::Input(diagnostic, sources) => Failure::diagnostics(Exit::BadInput, &[*diagnostic], &sources),
-        ScriptError::Facts(remarks) => Failure::diagnostics(Exit::BadInput, remarks.diagnostics(), remarks.sources()),
+        ScriptError::Input(error) => error.into(),
         ScriptError::Io(error) => console::unreadable(path, &error),
         ScriptError::Run(error) => stopped(&error, rules),
         other => Failure::bad_input(other),

@@ -54,3 +54,26 @@ fn the_shop_settles_every_order() {
     assert_eq!(field_of_each(&run, "Order", "total")[0], "857.81");
     assert_eq!(field_of_each(&run, "Restock", "quantity"), json!([2]));
 }
+
+/// A block headed `drl FILE` or `json FILE` is saved as that file. In a `console` block, each line but `...` is printed.
+#[test]
+fn the_first_steps_print_what_the_manual_shows() {
+    let (page, folder) =
+        (include_str!("../../docs/getting-started.md").replace("\r\n", "\n"), tempfile::tempdir().unwrap());
+    let mut commands = 0;
+    for (heading, body) in page.split("```").skip(1).step_by(2).filter_map(|block| block.split_once('\n')) {
+        if let Some((_, name)) = heading.split_once(' ') {
+            std::fs::write(folder.path().join(name), body).unwrap();
+        }
+        for (command, shown) in body.split("$ verete ").skip(1).filter_map(|step| step.split_once('\n')) {
+            let run = verete_in(folder.path(), command);
+            let printed = run.stderr + &run.stdout;
+            let mut lines = printed.lines();
+            for line in shown.lines().filter(|line| line.trim() != "...") {
+                assert!(lines.any(|printed| printed.trim_end() == line), "{command}: no {line:?} in\n{printed}");
+            }
+            commands += 1;
+        }
+    }
+    assert!(commands >= 4);
+}

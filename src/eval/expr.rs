@@ -1,46 +1,12 @@
 //! Compiling expressions.
 
-use smallvec::SmallVec;
-
 use super::operand::{no_record, record};
-use super::{Compiler, Operand, Request, Test, operators};
+use super::{Compiler, Operand, Request, operators};
 use crate::diag::Span;
-use crate::library::Builtin;
 use crate::model::{Effect, Expr, ExprKind, Literal, Place};
-use crate::value::{self, Comparison, Fault, FieldId, Object, Primitive, Type, TypeId, Value};
+use crate::value::{self, Exact, Fault, FieldId, TypeId, Value};
 
 impl Compiler<'_> {
-    pub(crate) fn test(&mut self, expr: &Expr) -> Test {
-        match &expr.kind {
-            ExprKind::Compare(comparison, left, right) => self.comparison(*comparison, left, right),
-            ExprKind::Not(operand) => {
-                let operand = self.test(operand);
-                Test::code(move |machine| Ok(!operand.holds(machine)?))
-            }
-            ExprKind::All(operands) => {
-                let tests = self.tests(operands);
-                Test::code(move |machine| Test::all_are(true, &tests, machine))
-            }
-            ExprKind::Any(operands) => {
-                let tests = self.tests(operands);
-                Test::code(move |machine| Ok(!Test::all_are(false, &tests, machine)?))
-            }
-            _ => Test::Compare(Comparison::Eq, [self.operand(expr), Operand::Constant(Value::Bool(true))]),
-        }
-    }
-
-    pub(crate) fn comparison(&mut self, comparison: Comparison, left: &Expr, right: &Expr) -> Test {
-        let whole = [left, right].map(whole_number);
-        match whole {
-            [Some(left), Some(right)] => Test::of_whole_numbers(comparison, [self.operand(left), self.operand(right)]),
-            _ => Test::Compare(comparison, [self.operand(left), self.operand(right)]),
-        }
-    }
-
-    pub(crate) fn tests(&mut self, exprs: &[Expr]) -> Box<[Test]> {
-        exprs.iter().map(|expr| self.test(expr)).collect()
-    }
-
     pub(crate) fn operands(&mut self, exprs: &[Expr]) -> Box<[Operand]> {
         exprs.iter().map(|expr| self.operand(expr)).collect()
     }
@@ -53,15 +19,14 @@ impl Compiler<'_> {
             &ExprKind::Global(global) => Operand::code(move |machine| Ok(machine.globals[global.0 as usize])),
             ExprKind::Field(object, field) => self.field(object, *field, span),
             ExprKind::Select(constant, choices) => self.select(constant, choices, span),
-            ExprKind::Convert(operand) => operators::convert(self.operand(operand), expr.ty.clone(), span),
+            ExprKind::Convert(operand) => operators::convert(self.operand(operand), &operand.ty, expr.ty.clone(), span),
             ExprKind::Cast(operand) => operators::cast(self.operand(operand), expr.ty.clone(), span),
             ExprKind::InstanceOf(operand, ty) => operators::instance_of(self.operand(operand), ty.clone()),
             ExprKind::Negate(operand) => operators::negate(self.operand(operand), span),
             ExprKind::Arithmetic(operator, left, right) => {
                 operators::arithmetic(*operator, [self.operand(left), self.operand(right)], &expr.ty, span)
             }
-            ExprKind::Same(left, right) => operators::same(self.operand(left), self.operand(right)),
-            ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::All(_) | ExprKind::Any(_) => {
+            ExprKind::Compare(..) | ExprKind::Same(..) | ExprKind::Not(_) | ExprKind::All(_) | ExprKind::Any(_) => {
                 let test = self.test(expr);
                 Operand::code(move |machine| test.holds(machine).map(Value::Bool))
             }
@@ -82,7 +47,7 @@ impl Compiler<'_> {
 
     fn literal(&mut self, literal: &Literal) -> Operand {
         if let Literal::Decimal(decimal, scale) = literal {
-            let decimal = decimal.0.with_scale(*scale);
+            let decimal = Exact::from(decimal.0.with_scale(*scale));
             return Operand::code(move |machine| Ok(value::decimal(&mut machine.heap, decimal.clone())));
         }
         Operand::Constant(self.constant(literal).unwrap_or_default())
@@ -100,7 +65,7 @@ impl Compiler<'_> {
         match self.operand(object) {
             Operand::Slot(slot) => Operand::Field(slot, field, span),
             object => Operand::code(move |machine| {
-                let record = record(object.get(machine)?, span)?;
+                let record = record(&object.get(machine)?, &span)?;
                 Ok(machine.heap.field(record, field))
             }),
         }
@@ -108,9 +73,9 @@ impl Compiler<'_> {
 
     fn select(&mut self, constant: &Expr, choices: &[Expr], span: Span) -> Operand {
         let (constant, choices) = (self.operand(constant), self.operands(choices));
-        Operand::code(move |machine| match constant.get(machine)? {
-            Value::Enum(_, place) if (place as usize) < choices.len() => choices[place as usize].get(machine),
-            other => Err(no_record(other, span)),
+        Operand::code(move |machine| match constant.compute(machine)? {
+            Value::Enum(_, place) if (place as usize) < choices.len() => choices[place as usize].compute(machine),
+            other => Err(no_record(&other, &span)),
         })
     }
 
@@ -130,7 +95,7 @@ impl Compiler<'_> {
                 let object = self.operand(object);
                 Operand::code(move |machine| {
                     let (object, value) = (object.get(machine)?, value.get(machine)?);
-                    machine.heap.set_field(record(object, span)?, field, value);
+                    machine.heap.set_field(record(&object, &span)?, field, value);
                     Ok(value)
                 })
             }
@@ -150,42 +115,6 @@ impl Compiler<'_> {
         })
     }
 
-    fn library_call(&mut self, builtin: Builtin, arguments: &[Expr], returns: &Type, span: Span) -> Operand {
-        let arguments = self.operands(arguments);
-        let call = Operand::code(move |machine| {
-            let mut values = SmallVec::<[Value; 4]>::new();
-            for argument in &arguments {
-                values.push(argument.get(machine)?);
-            }
-            if builtin.has_receiver && values.first() == Some(&Value::Null) {
-                return Err(Fault::null(format!("`{}` is called on null", builtin.name)).at(span));
-            }
-            (builtin.code)(machine, &values).map_err(|fault| fault.at(span))
-        });
-        // As in Java, a collection's element type is checked where an element is taken out.
-        if matches!(returns, Type::Record(_)) { operators::cast(call, returns.clone(), span) } else { call }
-    }
-
-    fn function_call(&mut self, routine: usize, arguments: &[Expr], span: Span) -> Operand {
-        let arguments = self.operands(arguments);
-        Operand::code(move |machine| {
-            let base = machine.stack.len();
-            for argument in &arguments {
-                let value = argument.get(machine).inspect_err(|_| machine.stack.truncate(base))?;
-                machine.stack.push(value);
-            }
-            machine.call(routine, base).map_err(|fault| fault.at(span))
-        })
-    }
-
-    fn lambda(&mut self, routine: u32, captured: &[Expr]) -> Operand {
-        let captured = self.operands(captured);
-        Operand::code(move |machine| {
-            let values = captured.iter().map(|value| value.get(machine)).collect::<Result<_, _>>()?;
-            Ok(machine.heap.allocate(Object::Lambda(routine, values)))
-        })
-    }
-
     fn effect(&mut self, effect: Effect, operand: Option<&Expr>, span: Span) -> Operand {
         let operand = operand.map_or(Operand::Constant(Value::Null), |operand| self.operand(operand));
         Operand::code(move |machine| {
@@ -201,14 +130,5 @@ impl Compiler<'_> {
             machine.request(request).map_err(|fault| fault.at(span))?;
             Ok(Value::Null)
         })
-    }
-}
-
-/// The operand of a comparison, if it is an `int` or a `long`. Comparing needs no widening from one to the other.
-fn whole_number(operand: &Expr) -> Option<&Expr> {
-    let is_whole = |expr: &Expr| matches!(expr.ty.primitive(), Some(Primitive::Int | Primitive::Long));
-    match &operand.kind {
-        ExprKind::Convert(int) if int.ty == Type::INT && is_whole(operand) => Some(int),
-        _ => is_whole(operand).then_some(operand),
     }
 }

@@ -33,11 +33,12 @@ pub(crate) struct Machine {
     pub(crate) services: Vec<(RecordId, Service)>,
     pub(crate) surroundings: Surroundings,
     executable: Arc<Executable>,
+    /// More handles on it, for calls to hold. To clone one each time would make sessions contend for its count.
+    spare_handles: Vec<Arc<Executable>>,
     /// The slots of a match, then the variables of an action, then the frames of calls and their operands.
     pub(super) stack: Vec<Value>,
     base: usize,
     pub(super) returned: Value,
-    pub(super) spare_texts: Vec<String>,
     pub(crate) budget: Budget,
     depth: usize,
     depth_limit: usize,
@@ -58,10 +59,10 @@ impl Machine {
             services: Vec::new(),
             surroundings: Surroundings::default(),
             executable: Arc::clone(executable),
+            spare_handles: Vec::new(),
             stack: vec![Value::Null; 2 * executable.frame_size],
             base: 0,
             returned: Value::Null,
-            spare_texts: Vec::new(),
             budget: Budget::default(),
             depth: 0,
             depth_limit: usize::MAX,
@@ -96,12 +97,12 @@ impl Machine {
         self.budget.burn(fuel)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot(&self, slot: VarId) -> Value {
         *self.slot_ref(slot)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slot_ref(&self, slot: VarId) -> &Value {
         &self.stack[self.base + slot.index()]
     }
@@ -160,18 +161,22 @@ impl Machine {
 
     /// Calls a routine whose arguments are on the stack from `base` on, and pops them.
     pub(super) fn call(&mut self, routine: usize, base: usize) -> Result<Value, Fault> {
-        let executable = Arc::clone(&self.executable);
+        let executable = self.spare_handles.pop().unwrap_or_else(|| Arc::clone(&self.executable));
         let routine = &executable.routines[routine];
         let caller = std::mem::replace(&mut self.base, base);
-        self.stack.resize(base + routine.frame_size, Value::Null);
+        if self.stack.len() != base + routine.frame_size {
+            self.stack.resize(base + routine.frame_size, Value::Null);
+        }
         self.depth += 1;
         let result = self.check_depth().and_then(|()| self.burn(routine.cost)).and_then(|()| routine.body.run(self));
         self.depth -= 1;
         self.stack.truncate(base);
         self.base = caller;
+        self.spare_handles.push(executable);
         result.map(|()| std::mem::take(&mut self.returned))
     }
 
+    #[inline(always)]
     fn check_depth(&mut self) -> Result<(), Fault> {
         let marker = 0u8;
         let here = std::ptr::from_ref(&marker).addr();
@@ -179,9 +184,14 @@ impl Machine {
             self.native_base = here;
         }
         if self.depth > self.depth_limit || self.native_base.abs_diff(here) > Self::NATIVE_STACK {
-            return Err(Fault::limit(Limit::Depth, format!("calls are nested {} deep", self.depth)));
+            return Err(self.too_deep());
         }
         Ok(())
+    }
+
+    #[cold]
+    fn too_deep(&self) -> Fault {
+        Fault::limit(Limit::Depth, format!("calls are nested {} deep", self.depth))
     }
 }
 
@@ -212,7 +222,7 @@ impl Context for Machine {
             return Err(Fault::new("a lambda is needed here"));
         };
         let base = self.stack.len();
-        self.stack.extend(captured.iter().chain(arguments));
+        captured.iter().chain(arguments).for_each(|&value| self.stack.push(value));
         self.call(routine as usize, base)
     }
 

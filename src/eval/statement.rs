@@ -1,8 +1,8 @@
 //! Compiling statements.
 
-use super::{Compiler, Machine, Operand, Request, operand};
+use super::{Compiler, Machine, Operand, Request, test};
 use crate::diag::Span;
-use crate::model::{Case, Catch, Expr, Statement, VarId};
+use crate::model::{Case, Catch, Expr, ExprKind, Place, Statement, VarId};
 use crate::pattern::FieldMask;
 use crate::value::{self, Class, Comparison, Fault, Object, Value};
 
@@ -33,8 +33,11 @@ impl Flow {
 
 type Control = Box<dyn Fn(&mut Machine) -> Result<Flow, Fault> + Send + Sync>;
 
+#[repr(u32)]
 enum Step {
     Expr(Operand),
+    Assign(VarId, Operand),
+    Return(Operand),
     Control(Control),
 }
 
@@ -51,10 +54,7 @@ pub(crate) struct Block(Box<[Step]>);
 impl Block {
     /// A body that only returns the value.
     pub(super) fn returning(value: Operand) -> Self {
-        Self(Box::new([Step::control(move |machine| {
-            machine.returned = value.get(machine)?;
-            Ok(Flow::Return)
-        })]))
+        Self(Box::new([Step::Return(value)]))
     }
 
     #[inline]
@@ -62,11 +62,21 @@ impl Block {
         self.flow(machine).map(drop)
     }
 
-    #[inline]
     fn flow(&self, machine: &mut Machine) -> Result<Flow, Fault> {
+        self.flow_in_line(machine)
+    }
+
+    /// For loops, where a call at each turn would show.
+    #[inline(always)]
+    fn flow_in_line(&self, machine: &mut Machine) -> Result<Flow, Fault> {
         for step in &self.0 {
             match step {
-                Step::Expr(expr) => _ = expr.get(machine)?,
+                Step::Expr(expr) => expr.run(machine)?,
+                Step::Assign(variable, value) => value.assign(machine, *variable)?,
+                Step::Return(value) => {
+                    machine.returned = value.compute(machine)?;
+                    return Ok(Flow::Return);
+                }
                 Step::Control(control) => match control(machine)? {
                     Flow::Next => {}
                     jump => return Ok(jump),
@@ -86,15 +96,41 @@ impl Block {
 
 impl Compiler<'_> {
     pub(crate) fn block(&mut self, body: &[Statement]) -> Block {
-        Block(body.iter().map(|statement| self.step(statement)).collect())
+        let mut steps = Vec::with_capacity(body.len());
+        body.iter().for_each(|statement| self.statement(statement, &mut steps));
+        Block(steps.into())
     }
 
-    fn step(&mut self, statement: &Statement) -> Step {
-        match statement {
-            Statement::Expr(expr) => Step::Expr(self.operand(expr)),
+    /// Expressions whose values are not wanted.
+    fn effects(&mut self, exprs: &[Expr]) -> Block {
+        let mut steps = Vec::with_capacity(exprs.len());
+        exprs.iter().for_each(|expr| self.effects_of(expr, &mut steps));
+        Block(steps.into())
+    }
+
+    fn effects_of(&mut self, expr: &Expr, steps: &mut Vec<Step>) {
+        match &expr.kind {
+            ExprKind::Var(_) => {}
+            ExprKind::Assign(Place::Var(variable), value) => {
+                steps.push(Step::Assign(self.reserve(*variable), self.operand(value)));
+            }
+            ExprKind::Sequence(parts) => match as_prefix_step(parts) {
+                Some(step) => self.effects_of(&step, steps),
+                None => parts.iter().for_each(|part| self.effects_of(part, steps)),
+            },
+            _ => steps.push(Step::Expr(self.operand(expr))),
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement, steps: &mut Vec<Step>) {
+        let step = match statement {
+            Statement::Expr(expr) => return self.effects_of(expr, steps),
             Statement::If { test, yes, no } => {
                 let (test, yes, no) = (self.test(test), self.block(yes), self.block(no));
-                Step::control(move |machine| if test.holds(machine)? { &yes } else { &no }.flow(machine))
+                Step::control(move |machine| match if test.holds(machine)? { &yes } else { &no } {
+                    Block(steps) if steps.is_empty() => Ok(Flow::Next),
+                    chosen => chosen.flow(machine),
+                })
             }
             Statement::Loop { test, test_first, body, step } => {
                 self.repeat(test, *test_first, body, step, Block::cost(std::slice::from_ref(statement)))
@@ -104,29 +140,26 @@ impl Compiler<'_> {
             &Statement::Break(levels) => Step::control(move |_| Ok(Flow::Break(levels))),
             &Statement::Continue(levels) => Step::control(move |_| Ok(Flow::Continue(levels))),
             Statement::Return(value) => {
-                let value = value.as_ref().map_or(Operand::Constant(Value::Null), |value| self.operand(value));
-                Step::control(move |machine| {
-                    machine.returned = value.get(machine)?;
-                    Ok(Flow::Return)
-                })
+                Step::Return(value.as_ref().map_or(Operand::Constant(Value::Null), |value| self.operand(value)))
             }
             Statement::Throw(thrown) => self.throw(thrown),
             Statement::Try { body, catches, finally, .. } => self.attempt(body, catches, finally),
             Statement::Modify { fact, body, changed, span } => self.modify(fact, body, changed.into(), *span),
-        }
+        };
+        steps.push(step);
     }
 
     fn repeat(&mut self, test: &Expr, test_first: bool, body: &[Statement], step: &[Expr], cost: u64) -> Step {
-        let (span, test, body, step) = (test.span, self.test(test), self.block(body), self.operands(step));
+        let (span, test, body, step) = (test.span, self.test(test), self.block(body), self.effects(step));
         Step::control(move |machine| {
             let mut enter = !test_first || test.holds(machine)?;
             while enter {
                 machine.burn(cost).and_then(|()| machine.heap.ensure_room(0)).map_err(|fault| fault.at(span))?;
-                let flow = body.flow(machine)?;
+                let flow = body.flow_in_line(machine)?;
                 if !flow.goes_on_looping() {
                     return Ok(flow.outside());
                 }
-                step.iter().try_for_each(|step| step.get(machine).map(drop))?;
+                step.flow_in_line(machine)?;
                 enter = test.holds(machine)?;
             }
             Ok(Flow::Next)
@@ -137,7 +170,7 @@ impl Compiler<'_> {
         let (span, cost) = (items.span, Block::cost(body));
         let (element, items, body) = (self.reserve(element), self.operand(items), self.block(body));
         Step::control(move |machine| {
-            let items = items.get(machine)?;
+            let items = items.compute(machine)?;
             let items = value::elements(&machine.heap, items).ok_or_else(|| {
                 Fault::misfit(items, format!("cannot loop over {}", value::class_name(&machine.heap, items))).at(span)
             })?;
@@ -145,7 +178,7 @@ impl Compiler<'_> {
             for item in items {
                 machine.burn(cost).and_then(|()| machine.heap.ensure_room(0)).map_err(|fault| fault.at(span))?;
                 machine.set_slot(element, item);
-                let flow = body.flow(machine)?;
+                let flow = body.flow_in_line(machine)?;
                 if !flow.goes_on_looping() {
                     return Ok(flow.outside());
                 }
@@ -169,7 +202,7 @@ impl Compiler<'_> {
             let mut start = default;
             for (place, label) in &labels {
                 let label = label.get(machine)?;
-                if operand::compare(&machine.heap, Comparison::Eq, &subject, &label) {
+                if test::compare(&machine.heap, Comparison::Eq, &subject, &label) {
                     start = *place;
                     break;
                 }
@@ -187,7 +220,7 @@ impl Compiler<'_> {
     fn throw(&mut self, thrown: &Expr) -> Step {
         let (span, thrown) = (thrown.span, self.operand(thrown));
         Step::control(move |machine| {
-            let (thrown, mut message) = (thrown.get(machine)?, String::new());
+            let (thrown, mut message) = (thrown.compute(machine)?, String::new());
             value::write_text(&machine.heap, thrown, &mut message)?;
             let fault = match machine.heap.as_object(thrown) {
                 Some(&Object::Composite(class, _)) => {
@@ -239,8 +272,26 @@ impl Compiler<'_> {
             }
             // Announced first, so that the network hears of the fields that a failing body did write.
             machine.request(Request::Modify(fact, changed.clone())).map_err(|fault| fault.at(span))?;
-            body.iter().try_for_each(|change| change.get(machine).map(drop))?;
+            body.iter().try_for_each(|change| change.run(machine))?;
             Ok(Flow::Next)
         })
     }
+}
+
+/// If these are the parts of `i++` or `i--`, the assignment alone, without the copy that keeps the old value.
+fn as_prefix_step(parts: &[Expr]) -> Option<Expr> {
+    let [copy, step, old] = parts else { return None };
+    let (ExprKind::Assign(Place::Var(kept), read), ExprKind::Assign(Place::Var(stepped), new)) =
+        (&copy.kind, &step.kind)
+    else {
+        return None;
+    };
+    let is_step = old.kind == ExprKind::Var(*kept)
+        && read.kind == ExprKind::Var(*stepped)
+        && !new.contains(|part| matches!(part.kind, ExprKind::Assign(..)));
+    is_step.then(|| {
+        let mut step = step.clone();
+        step.replace(&old.kind, &read.kind);
+        step
+    })
 }

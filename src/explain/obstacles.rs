@@ -240,7 +240,7 @@ impl Search<'_> {
         let ExprKind::Compare(_, left, right) = &test.kind else { return 1.0 };
         let mut number = |side| {
             let value = self.trial.value(side, bindings).ok()?;
-            value.real().or_else(|| num_traits::ToPrimitive::to_f64(value::as_decimal(self.trial.heap(), value)?))
+            value.real().or_else(|| value::as_decimal(self.trial.heap(), value).map(value::Exact::to_double))
         };
         let gap = number(left).zip(number(right)).map_or(f64::NAN, |(left, right)| (left - right).abs());
         if gap.is_finite() { gap / (1.0 + gap) } else { 1.0 }

@@ -8,7 +8,7 @@ use serde::de::{self, Deserialize, Deserializer, Visitor};
 use serde::{Serialize, Serializer};
 
 use crate::model::Form;
-use crate::value::{Date, DateTime, Decimal, SpellingError, decimals};
+use crate::value::{Date, DateTime, Decimal, Exact, SpellingError};
 
 /// What a field is, if serde only says that it is text. See [`Builder::field`](crate::Builder::field).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ impl Spelling {
 impl Serialize for Decimal {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut text = String::new();
-        decimals::write(&self.0, &mut text);
+        Exact::from(self.0.clone()).write(&mut text);
         serializer.serialize_newtype_struct(Spelling::OURS[0].0, &text)
     }
 }

@@ -77,7 +77,7 @@ fn alike(heap: &Heap, old: Value, new: Value) -> bool {
         }
         (Value::Object(_), Value::Object(_)) => {
             if let Some((old, new)) = value::as_decimal(heap, old).zip(value::as_decimal(heap, new)) {
-                old.as_bigint_and_scale() == new.as_bigint_and_scale()
+                old.equals(new)
             } else if let Some((old, new)) = heap.as_table(old).zip(heap.as_table(new)) {
                 // Rust's hash maps list their entries in another order each time.
                 let held: HashMap<_, _> = old.unordered().map(|entry| (value::hash(heap, entry.0), entry)).collect();

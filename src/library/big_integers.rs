@@ -1,6 +1,5 @@
 //! `BigInteger`. It is held as a decimal of scale 0, and so compares and converts as decimals do.
 
-use bigdecimal::BigDecimal;
 use num_bigint::BigInt;
 use num_integer::Integer;
 use num_traits::{Signed, Zero};
@@ -9,8 +8,8 @@ use super::decimals::{power, whole};
 use super::numbers::no_number;
 use super::operators::overload;
 use super::{Builtin, Overload};
-use crate::value::decimals::{MOST_DIGITS, checked, of_primitive};
-use crate::value::{Class, Fault, Type, Value, as_decimal, big_integer};
+use crate::value::decimals::MOST_DIGITS;
+use crate::value::{Class, Exact, Fault, Type, Value, as_decimal, big_integer};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     read "BigInteger::ZERO S" |_| BigInt::from(0);
@@ -28,24 +27,24 @@ pub(super) const MEMBERS: &[Builtin] = members! {
         true => a.mod_floor(&b),
         false => return Err(Fault::of(Class::ArithmeticException, "BigInteger: modulus not positive")),
     };
-    read "BigInteger.pow(int) S" |_, a: &BigDecimal, n: i32| whole_part(&power(a, n)?);
+    read "BigInteger.pow(int) S" |_, a: &Exact, n: i32| whole_part(&power(a, n)?);
     read "BigInteger.gcd(S) S" |_, a: BigInt, b: BigInt| a.gcd(&b);
     read "BigInteger.min(S) S" |_, a: BigInt, b: BigInt| a.min(b);
     read "BigInteger.max(S) S" |_, a: BigInt, b: BigInt| a.max(b);
     read "BigInteger.negate() S" |_, a: BigInt| -a;
     read "BigInteger.abs() S" |_, a: BigInt| a.abs();
     read "BigInteger.signum() int" |_, a: BigInt| a.cmp(&BigInt::ZERO);
-    read "BigInteger.intValueExact() int" |_, a: &BigDecimal| whole::<i32>(a, "an int")?;
-    read "BigInteger.longValueExact() long" |_, a: &BigDecimal| whole::<i64>(a, "a long")?;
-    read "BigDecimal::new(BigInteger) S" |_, a: &BigDecimal| a.clone();
-    read "BigDecimal.toBigInteger() BigInteger" |_, a: &BigDecimal| whole_part(a);
-    read "BigDecimal.unscaledValue() BigInteger" |_, a: &BigDecimal| a.as_bigint_and_scale().0.into_owned();
+    read "BigInteger.intValueExact() int" |_, a: &Exact| whole::<i32>(a, "an int")?;
+    read "BigInteger.longValueExact() long" |_, a: &Exact| whole::<i64>(a, "a long")?;
+    read "BigDecimal::new(BigInteger) S" |_, a: &Exact| a.clone();
+    read "BigDecimal.toBigInteger() BigInteger" |_, a: &Exact| whole_part(a);
+    read "BigDecimal.unscaledValue() BigInteger" |_, a: &Exact| a.unscaled();
 };
 
 /// Makes a `BigInteger` of the whole part of any number, and null of null.
 pub(crate) fn to_big_integer() -> Overload {
     let builtin = member!(read "BigInteger::of(Object) BigInteger" |heap, number: Value| {
-        as_decimal(heap, number).map(whole_part).or_else(|| of_primitive(number).as_ref().map(whole_part))
+        as_decimal(heap, number).map(whole_part).or_else(|| Exact::of_primitive(number).as_ref().map(whole_part))
     });
     overload(builtin, vec![Type::OBJECT], Type::BIG_INTEGER)
 }
@@ -58,15 +57,16 @@ pub(crate) fn from_big_integer() -> Overload {
 }
 
 parameters! {
-    BigInt, "a BigInteger", |heap, value| as_decimal(heap, value).map(whole_part);
+    BigInt, "a BigInteger", |heap, value| as_decimal(heap, value).map(whole_part),
+        steps |number| (number.bits() / 1024).pow(2);
 }
 
 outcomes! {
-    BigInt, |heap, number| big_integer(heap, checked(number, 0)?.into_bigint_and_scale().0);
+    BigInt, |heap, number| big_integer(heap, number)?;
 }
 
-fn whole_part(number: &BigDecimal) -> BigInt {
-    number.with_scale(0).into_bigint_and_scale().0
+fn whole_part(number: &Exact) -> BigInt {
+    number.wide().with_scale(0).into_bigint_and_scale().0
 }
 
 fn parse(text: &str) -> Result<BigInt, Fault> {

@@ -1,13 +1,13 @@
 //! `DateTimeFormatter` and `SimpleDateFormat`, for patterns of numbers and English names.
 
-use std::fmt::Write;
+use smallvec::SmallVec;
 
 use super::Builtin;
 use super::legacy_dates::on_day;
 use super::member::{as_text, read};
 use super::moment::{Form, Moment, Unit, date};
 use super::strings::quoted;
-use crate::value::{Class, Fault, LIBRARY_ENUMS, Object, TypeId, Value};
+use crate::value::{Class, Fault, Heap, LIBRARY_ENUMS, Object, TypeId, Value, write_padded};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     read "DateTimeFormatter::ofPattern(String) S" |heap, text: Value| {
@@ -16,17 +16,33 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     pure "DateTimeFormatter::ISO_LOCAL_DATE S" |cx| formatter(cx.heap().string("yyyy-MM-dd"));
     pure "DateTimeFormatter::ISO_DATE S" |cx| formatter(cx.heap().string("yyyy-MM-dd"));
     pure "DateTimeFormatter::BASIC_ISO_DATE S" |cx| formatter(cx.heap().string("yyyyMMdd"));
-    read "DateTimeFormatter.format(LocalDate) String" |_, pattern: Pattern, at: Moment| format(pattern.0, at)?;
-    read "DateTimeFormatter.format(LocalDateTime) String" |_, pattern: Pattern, at: Moment| format(pattern.0, at)?;
-    read "LocalDate.format(DateTimeFormatter) String" |_, at: Moment, pattern: Pattern| format(pattern.0, at)?;
-    read "LocalDateTime.format(DateTimeFormatter) String" |_, at: Moment, pattern: Pattern| format(pattern.0, at)?;
-    read "LocalTime.format(DateTimeFormatter) String" |_, at: Moment, pattern: Pattern| format(pattern.0, at)?;
-    read "ZonedDateTime.format(DateTimeFormatter) String" |_, at: Moment, pattern: Pattern| format(pattern.0, at)?;
-    read "OffsetDateTime.format(DateTimeFormatter) String" |_, at: Moment, pattern: Pattern| format(pattern.0, at)?;
+    read "DateTimeFormatter.format(LocalDate) String" |heap, pattern: Pattern, at: Moment| {
+        format(heap, pattern.0, at)?
+    };
+    read "DateTimeFormatter.format(LocalDateTime) String" |heap, pattern: Pattern, at: Moment| {
+        format(heap, pattern.0, at)?
+    };
+    read "LocalDate.format(DateTimeFormatter) String" |heap, at: Moment, pattern: Pattern| {
+        format(heap, pattern.0, at)?
+    };
+    read "LocalDateTime.format(DateTimeFormatter) String" |heap, at: Moment, pattern: Pattern| {
+        format(heap, pattern.0, at)?
+    };
+    read "LocalTime.format(DateTimeFormatter) String" |heap, at: Moment, pattern: Pattern| {
+        format(heap, pattern.0, at)?
+    };
+    read "ZonedDateTime.format(DateTimeFormatter) String" |heap, at: Moment, pattern: Pattern| {
+        format(heap, pattern.0, at)?
+    };
+    read "OffsetDateTime.format(DateTimeFormatter) String" |heap, at: Moment, pattern: Pattern| {
+        format(heap, pattern.0, at)?
+    };
     read "SimpleDateFormat::new(String) S" |heap, text: Value| {
         pieces(read(heap, text)?).map(|_| Object::Composite(Class::SimpleDateFormat, vec![text]))?
     };
-    read "DateFormat.format(Date) String" |_, pattern: Pattern, at: Moment| format(pattern.0, at)?;
+    read "DateFormat.format(Date) String" |heap, pattern: Pattern, at: Moment| {
+        format(heap, pattern.0, at)?
+    };
     read "DateFormat.parse(String) Date" |_, pattern: Pattern, text: &str| parse_leniently(text, pattern.0)?;
     read "LocalDate::parse(CharSequence, DateTimeFormatter) S" |_, text: &str, pattern: Pattern| {
         parse(text, pattern.0, false)?
@@ -62,10 +78,10 @@ enum Piece<'a> {
     Name(TypeId, usize),
 }
 
-fn pieces(pattern: &str) -> Result<Vec<Piece<'_>>, Fault> {
-    let (mut pieces, mut rest) = (Vec::new(), pattern);
+fn pieces(pattern: &str) -> Result<SmallVec<[Piece<'_>; 12]>, Fault> {
+    let (mut pieces, mut rest) = (SmallVec::new(), pattern);
     while let Some(letter) = rest.chars().next() {
-        let run = rest.len() - rest.trim_start_matches(letter).len();
+        let run = rest.chars().take_while(|&next| next == letter).count() * letter.len_utf8();
         let unsupported = || Fault::unsupported(format!("{} in a date pattern is not supported", quoted(&rest[..run])));
         let (piece, used) = match (letter, run) {
             ('\'', _) => match rest[1..].split_once('\'').ok_or_else(unsupported)?.0 {
@@ -75,8 +91,12 @@ fn pieces(pattern: &str) -> Result<Vec<Piece<'_>>, Fault> {
             ('y' | 'u', 2 | 4) => (Piece::Number(0, run), run),
             ('M', 3 | 4) => (Piece::Name(TypeId::MONTH, if run == 3 { 3 } else { 9 }), run),
             ('E', ..=4) => (Piece::Name(TypeId::DAY_OF_WEEK, if run <= 3 { 3 } else { 9 }), run),
-            ('M' | 'd' | 'H' | 'm' | 's', ..=2) => (Piece::Number(FIELDS.find(letter).unwrap_or(0), run), run),
-            _ if letter.is_ascii_alphabetic() || "[]{}#".contains(letter) => return Err(unsupported()),
+            ('M' | 'd' | 'H' | 'm' | 's', ..=2) => {
+                (Piece::Number(FIELDS.chars().position(|field| field == letter).unwrap_or(0), run), run)
+            }
+            _ if letter.is_ascii_alphabetic() || matches!(letter, '[' | ']' | '{' | '}' | '#') => {
+                return Err(unsupported());
+            }
             _ => (Piece::Text(&rest[..run]), run),
         };
         pieces.push(piece);
@@ -90,19 +110,19 @@ fn names(of: TypeId, letters: usize) -> impl Iterator<Item = String> {
     constants.map(move |name| name[..1].to_owned() + &name[1..letters.min(name.len())].to_lowercase())
 }
 
-fn format(pattern: &str, at: Moment) -> Result<String, Fault> {
+fn format(heap: &Heap, pattern: &str, at: Moment) -> Result<String, Fault> {
     let date = at.date();
-    let time = [at.clock(Unit::HOURS, 24), at.clock(Unit::MINUTES, 60), at.clock(Unit::SECONDS, 60)];
-    let fields = [[date.year().into(), date.month().into(), date.day().into()], time].concat();
-    let mut out = String::new();
+    let [hour, minute, second] = [at.clock(Unit::HOURS, 24), at.clock(Unit::MINUTES, 60), at.clock(Unit::SECONDS, 60)];
+    let fields = [date.year().into(), date.month().into(), date.day().into(), hour, minute, second];
+    let mut out = heap.buffer();
     for piece in pieces(pattern)? {
         match piece {
             Piece::Text(text) => out.push_str(text),
             Piece::Number(3.., _) if at.form == Form::Date => {
                 return Err(Fault::of(Class::DateTimeException, "a LocalDate has no time to format"));
             }
-            Piece::Number(0, 2) => _ = write!(out, "{:02}", fields[0] % 100),
-            Piece::Number(field, width) => _ = write!(out, "{:0width$}", fields[field]),
+            Piece::Number(0, 2) => write_number(fields[0] % 100, 2, &mut out),
+            Piece::Number(field, width) => write_number(fields[field], width, &mut out),
             Piece::Name(TypeId::MONTH, letters) => {
                 out.extend(names(TypeId::MONTH, letters).nth(fields[1] as usize - 1))
             }
@@ -112,6 +132,13 @@ fn format(pattern: &str, at: Moment) -> Result<String, Fault> {
         }
     }
     Ok(out)
+}
+
+fn write_number(n: i64, width: usize, out: &mut String) {
+    if n < 0 {
+        out.push('-');
+    }
+    write_padded(n.unsigned_abs(), width - usize::from(n < 0), out);
 }
 
 fn parse(text: &str, pattern: &str, with_time: bool) -> Result<Moment, Fault> {

@@ -1,74 +1,74 @@
 //! `BigDecimal` and `MathContext`. The arithmetic itself is in `value::decimals`.
 
+use std::cmp::Ordering;
+
 use bigdecimal::BigDecimal;
-use num_traits::{Float, ToPrimitive, Zero};
+use num_traits::{Float, ToPrimitive};
 
 use super::Builtin;
+use super::member::read;
 use super::numbers::no_number;
-use crate::value::decimals::{
-    MOST_DIGITS, Precision, Rounding, add, checked, divide, divide_to_scale, divide_whole, multiply, of_primitive,
-    remainder, round, set_scale, subtract, too_large, trimmed,
-};
-use crate::value::{Class, Decimal, Fault, Object, TypeId, Value};
+use crate::value::decimals::{MOST_DIGITS, Precision, Rounding, too_large};
+use crate::value::{Class, Exact, Fault, Heap, Object, TypeId, Value};
 
-type Number<'a> = &'a BigDecimal;
+type Number<'a> = &'a Exact;
 
 pub(super) const MEMBERS: &[Builtin] = members! {
-    read "BigDecimal::ZERO S" |_| BigDecimal::from(0);
-    read "BigDecimal::ONE S" |_| BigDecimal::from(1);
-    read "BigDecimal::TEN S" |_| BigDecimal::from(10);
+    read "BigDecimal::ZERO S" |_| Exact::from(0);
+    read "BigDecimal::ONE S" |_| Exact::from(1);
+    read "BigDecimal::TEN S" |_| Exact::from(10);
     read "BigDecimal::new(String) S" |_, text: &str| parse(text)?;
-    read "BigDecimal::new(long) S" |_, n: i64| BigDecimal::from(n);
+    read "BigDecimal::new(long) S" |_, n: i64| Exact::from(n);
     read "BigDecimal::new(double) S" |_, x: f64| exactly(x)?;
-    read "BigDecimal::new(String, MathContext) S" |_, text: &str, to: Precision| round(parse(text)?, to)?;
-    read "BigDecimal::new(long, MathContext) S" |_, n: i64, to: Precision| round(n.into(), to)?;
-    read "BigDecimal::new(double, MathContext) S" |_, x: f64, to: Precision| round(exactly(x)?, to)?;
-    read "BigDecimal::valueOf(long) S" |_, n: i64| BigDecimal::from(n);
-    read "BigDecimal::valueOf(long, int) S" |_, n: i64, scale: i64| checked(n.into(), scale)?;
-    read "BigDecimal::valueOf(double) S" |_, x: Value| of_primitive(x).ok_or_else(not_finite)?;
+    read "BigDecimal::new(String, MathContext) S" |_, text: &str, to: Precision| parse(text)?.round(to)?;
+    read "BigDecimal::new(long, MathContext) S" |_, n: i64, to: Precision| Exact::from(n).round(to)?;
+    read "BigDecimal::new(double, MathContext) S" |_, x: f64, to: Precision| exactly(x)?.round(to)?;
+    read "BigDecimal::valueOf(long) S" |_, n: i64| Exact::from(n);
+    read "BigDecimal::valueOf(long, int) S" |_, n: i64, scale: i64| Exact::from(n).with_point(scale)?;
+    read "BigDecimal::valueOf(double) S" |_, x: Value| Exact::of_primitive(x).ok_or_else(not_finite)?;
 
-    read "BigDecimal.add(S) S" |_, a: Number, b: Number| add(a, b)?;
-    read "BigDecimal.subtract(S) S" |_, a: Number, b: Number| subtract(a, b)?;
-    read "BigDecimal.multiply(S) S" |_, a: Number, b: Number| multiply(a, b)?;
-    read "BigDecimal.divide(S) S" |_, a: Number, b: Number| divide(a, b, Precision::UNLIMITED)?;
-    read "BigDecimal.add(S, MathContext) S" |_, a: Number, b: Number, to: Precision| round(add(a, b)?, to)?;
-    read "BigDecimal.subtract(S, MathContext) S" |_, a: Number, b: Number, to: Precision| round(subtract(a, b)?, to)?;
-    read "BigDecimal.multiply(S, MathContext) S" |_, a: Number, b: Number, to: Precision| round(multiply(a, b)?, to)?;
-    read "BigDecimal.divide(S, MathContext) S" |_, a: Number, b: Number, to: Precision| divide(a, b, to)?;
+    read "BigDecimal.add(S) S" |_, a: Number, b: Number| a.add(b)?;
+    read "BigDecimal.subtract(S) S" |_, a: Number, b: Number| a.subtract(b)?;
+    read "BigDecimal.multiply(S) S" |_, a: Number, b: Number| a.multiply(b)?;
+    read "BigDecimal.divide(S) S" |_, a: Number, b: Number| a.divide(b, Precision::UNLIMITED)?;
+    read "BigDecimal.add(S, MathContext) S" |_, a: Number, b: Number, to: Precision| a.add(b)?.round(to)?;
+    read "BigDecimal.subtract(S, MathContext) S" |_, a: Number, b: Number, to: Precision| a.subtract(b)?.round(to)?;
+    read "BigDecimal.multiply(S, MathContext) S" |_, a: Number, b: Number, to: Precision| a.multiply(b)?.round(to)?;
+    read "BigDecimal.divide(S, MathContext) S" |_, a: Number, b: Number, to: Precision| a.divide(b, to)?;
     read "BigDecimal.divide(S, RoundingMode) S" |_, a: Number, b: Number, mode: Rounding| {
-        divide_to_scale(a, b, scale(a), mode)?
+        a.divide_to_scale(b, a.scale(), mode)?
     };
-    read "BigDecimal.divide(S, int) S" |_, a: Number, b: Number, mode: Rounding| divide_to_scale(a, b, scale(a), mode)?;
+    read "BigDecimal.divide(S, int) S" |_, a: Number, b: Number, mode: Rounding| a.divide_to_scale(b, a.scale(), mode)?;
     read "BigDecimal.divide(S, int, RoundingMode) S" |_, a: Number, b: Number, scale: i64, mode: Rounding| {
-        divide_to_scale(a, b, scale, mode)?
+        a.divide_to_scale(b, scale, mode)?
     };
     read "BigDecimal.divide(S, int, int) S" |_, a: Number, b: Number, scale: i64, mode: Rounding| {
-        divide_to_scale(a, b, scale, mode)?
+        a.divide_to_scale(b, scale, mode)?
     };
-    read "BigDecimal.divideToIntegralValue(S) S" |_, a: Number, b: Number| divide_whole(a, b)?;
-    read "BigDecimal.remainder(S) S" |_, a: Number, b: Number| remainder(a, b)?;
+    read "BigDecimal.divideToIntegralValue(S) S" |_, a: Number, b: Number| a.divide_whole(b)?;
+    read "BigDecimal.remainder(S) S" |_, a: Number, b: Number| a.remainder(b)?;
     read "BigDecimal.pow(int) S" |_, a: Number, n: i32| power(a, n)?;
-    read "BigDecimal.negate() S" |_, a: Number| -a;
+    read "BigDecimal.negate() S" |_, a: Number| a.negate();
     read "BigDecimal.abs() S" |_, a: Number| a.abs();
-    read "BigDecimal.min(S) S" |_, a: Number, b: Number| if a <= b { a } else { b }.clone();
-    read "BigDecimal.max(S) S" |_, a: Number, b: Number| if a >= b { a } else { b }.clone();
-    read "BigDecimal.round(MathContext) S" |_, a: Number, to: Precision| round(a.clone(), to)?;
-    read "BigDecimal.setScale(int) S" |_, a: Number, scale: i64| set_scale(a, scale, Rounding::Unnecessary)?;
+    read "BigDecimal.min(S) S" |heap, a: Value, b: Value| if order(heap, a, b)?.is_le() { a } else { b };
+    read "BigDecimal.max(S) S" |heap, a: Value, b: Value| if order(heap, a, b)?.is_ge() { a } else { b };
+    read "BigDecimal.round(MathContext) S" |_, a: Number, to: Precision| a.clone().round(to)?;
+    read "BigDecimal.setScale(int) S" |_, a: Number, scale: i64| a.set_scale(scale, Rounding::Unnecessary)?;
     read "BigDecimal.setScale(int, RoundingMode) S" |_, a: Number, scale: i64, mode: Rounding| {
-        set_scale(a, scale, mode)?
+        a.set_scale(scale, mode)?
     };
-    read "BigDecimal.setScale(int, int) S" |_, a: Number, scale: i64, mode: Rounding| set_scale(a, scale, mode)?;
+    read "BigDecimal.setScale(int, int) S" |_, a: Number, scale: i64, mode: Rounding| a.set_scale(scale, mode)?;
     read "BigDecimal.stripTrailingZeros() S" |_, a: Number| {
-        trimmed(a.clone(), if a.is_zero() { 0 } else { -(MOST_DIGITS as i64) })
+        a.trimmed(if a.sign().is_eq() { 0 } else { -(MOST_DIGITS as i64) })
     };
     read "BigDecimal.movePointLeft(int) S" |_, a: Number, places: i64| move_point(a, -places)?;
     read "BigDecimal.movePointRight(int) S" |_, a: Number, places: i64| move_point(a, places)?;
-    read "BigDecimal.scaleByPowerOfTen(int) S" |_, a: Number, places: i64| shift(a, places)?;
+    read "BigDecimal.scaleByPowerOfTen(int) S" |_, a: Number, places: i64| a.with_point(a.scale() - places)?;
 
-    read "BigDecimal.signum() int" |_, a: Number| a.cmp(&BigDecimal::zero());
-    read "BigDecimal.scale() int" |_, a: Number| scale(a) as i32;
+    read "BigDecimal.signum() int" |_, a: Number| a.sign();
+    read "BigDecimal.scale() int" |_, a: Number| a.scale() as i32;
     read "BigDecimal.precision() int" |_, a: Number| a.digits() as i32;
-    read "BigDecimal.toPlainString() String" |_, a: Number| plain(a)?;
+    read "BigDecimal.toPlainString() String" |heap, a: Number| plain(a, heap.buffer());
     read "BigDecimal.intValueExact() int" |_, a: Number| whole::<i32>(a, "an int")?;
     read "BigDecimal.longValueExact() long" |_, a: Number| whole::<i64>(a, "a long")?;
 
@@ -114,14 +114,12 @@ fn context(digits: i32, rounding: Rounding) -> Result<Object, Fault> {
     super::lists::count(digits).map(|_| Object::Composite(Class::MathContext, parts))
 }
 
-fn scale(number: &BigDecimal) -> i64 {
-    number.fractional_digit_count()
+fn order(heap: &Heap, a: Value, b: Value) -> Result<Ordering, Fault> {
+    Ok(read::<Number>(heap, a)?.order(read(heap, b)?))
 }
 
-fn parse(text: &str) -> Result<BigDecimal, Fault> {
-    // The crate would take a sign after the point.
-    let parsed = text.parse::<Decimal>().ok().filter(|_| !text.contains(".-") && !text.contains(".+"));
-    parsed.map(|decimal| decimal.0).ok_or_else(|| no_number(text, "BigDecimal"))
+fn parse(text: &str) -> Result<Exact, Fault> {
+    Exact::parse(text).ok_or_else(|| no_number(text, "BigDecimal"))
 }
 
 fn not_finite() -> Fault {
@@ -129,36 +127,34 @@ fn not_finite() -> Fault {
 }
 
 /// Every digit of the binary fraction.
-pub(super) fn exactly(x: f64) -> Result<BigDecimal, Fault> {
+pub(super) fn exactly(x: f64) -> Result<Exact, Fault> {
     let (mantissa, exponent, _) = x.integer_decode();
     let places = if mantissa == 0 { 0 } else { -(i32::from(exponent) + mantissa.trailing_zeros() as i32) };
-    format!("{x:.*}", places.max(0) as usize).parse().map_err(|_| not_finite())
+    format!("{x:.*}", places.max(0) as usize).parse::<BigDecimal>().map(Exact::from).map_err(|_| not_finite())
 }
 
-pub(super) fn power(base: &BigDecimal, exponent: i32) -> Result<BigDecimal, Fault> {
+pub(super) fn power(base: &Exact, exponent: i32) -> Result<Exact, Fault> {
     let exponent = u32::try_from(exponent)
         .map_err(|_| Fault::of(Class::ArithmeticException, "a BigDecimal's power cannot be negative"))?;
-    let (unscaled, scale) = base.as_bigint_and_scale();
+    let unscaled = base.unscaled();
     if unscaled.bits().saturating_sub(1) * u64::from(exponent) > 4 * MOST_DIGITS {
         return Err(too_large());
     }
-    checked(unscaled.pow(exponent), scale * i64::from(exponent))
+    Exact::new(unscaled.pow(exponent), base.scale() * i64::from(exponent))
 }
 
-fn shift(number: &BigDecimal, places: i64) -> Result<BigDecimal, Fault> {
-    checked(number.as_bigint_and_scale().0.into_owned(), scale(number) - places)
+fn move_point(number: &Exact, places: i64) -> Result<Exact, Fault> {
+    let moved = number.with_point(number.scale() - places)?;
+    if places == 0 { Ok(moved) } else { moved.set_scale(moved.scale().max(0), Rounding::Unnecessary) }
 }
 
-fn move_point(number: &BigDecimal, places: i64) -> Result<BigDecimal, Fault> {
-    let moved = shift(number, places)?;
-    if places == 0 { Ok(moved) } else { set_scale(&moved, scale(&moved).max(0), Rounding::Unnecessary) }
+pub(super) fn plain(number: &Exact, mut buffer: String) -> String {
+    number.write_plain(&mut buffer);
+    buffer
 }
 
-pub(super) fn plain(number: &BigDecimal) -> Result<String, Fault> {
-    set_scale(number, scale(number).max(0), Rounding::Unnecessary).map(|number| number.to_plain_string())
-}
-
-pub(super) fn whole<N: TryFrom<i64>>(number: &BigDecimal, kind: &str) -> Result<N, Fault> {
+pub(super) fn whole<N: TryFrom<i64>>(number: &Exact, kind: &str) -> Result<N, Fault> {
+    let number = number.wide();
     let exact = number.is_integer().then(|| number.to_i64()?.try_into().ok());
     exact
         .flatten()

@@ -1,14 +1,12 @@
 //! `String.format`, in the root locale. The locales on offer all format alike, so each is just its name.
 
-use bigdecimal::BigDecimal;
-use num_traits::{Signed, Zero};
+use std::fmt::Write;
 
-use super::decimals::plain;
 use super::member::unexpected;
 use super::strings::quoted;
 use super::{Builtin, utf16};
-use crate::value::decimals::{Precision, Rounding, of_primitive, round, set_scale};
-use crate::value::{Class, Fault, Heap, Object, Value, as_decimal, to_text};
+use crate::value::decimals::{Precision, Rounding};
+use crate::value::{Class, Exact, Fault, Heap, Object, Value, as_decimal, write_text};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     read "String::format(String, Object...) String" |heap, template: &str, all: &[Value]| format(heap, template, all)?;
@@ -25,165 +23,206 @@ pub(super) const MEMBERS: &[Builtin] = members! {
 };
 
 /// `%[index$][flags][width][.precision]conversion`
+#[derive(Clone, Copy)]
 struct Specifier<'a> {
     index: Option<usize>,
     flags: &'a str,
     width: usize,
     precision: Option<usize>,
-    conversion: char,
+    conversion: u8,
 }
 
 pub(super) fn format(heap: &Heap, template: &str, arguments: &[Value]) -> Result<String, Fault> {
-    let (mut out, mut rest) = (String::with_capacity(template.len() + 16), template);
+    let illegal = |what| Fault::of(Class::IllegalArgumentException, format!("the format {} {what}", quoted(template)));
+    let (mut out, mut rest) = (heap.buffer(), template);
     let (mut ordinary, mut previous) = (0.., None);
-    while let Some((before, after)) = rest.split_once('%') {
-        out.push_str(before);
+    loop {
+        out.push_str(take(&mut rest, |byte| byte != b'%'));
+        let Some(after) = rest.strip_prefix('%') else { return Ok(out) };
         rest = after;
-        let specifier = Specifier::parse(&mut rest).ok_or_else(|| {
-            Fault::of(Class::IllegalArgumentException, format!("the format {} is malformed", quoted(template)))
-        })?;
-        heap.ensure_room(out.len().saturating_add(specifier.width).saturating_add(specifier.precision.unwrap_or(0)))?;
-        let text = match specifier.conversion {
-            'n' => "\n".into(),
-            '%' => "%".into(),
+        let specifier = Specifier::parse(&mut rest).ok_or_else(|| illegal("is malformed"))?;
+        let start = out.len();
+        heap.ensure_room(start.saturating_add(specifier.width).saturating_add(specifier.precision.unwrap_or(0)))?;
+        match specifier.conversion {
+            b'n' => out.push('\n'),
+            b'%' => out.push('%'),
             _ => {
-                previous = if specifier.has('<') { previous } else { specifier.index.or_else(|| ordinary.next()) };
-                let missing = || {
-                    Fault::of(
-                        Class::IllegalArgumentException,
-                        format!("the format {} has too few arguments", quoted(template)),
-                    )
-                };
-                specifier.render(heap, *previous.and_then(|index| arguments.get(index)).ok_or_else(missing)?)?
+                previous = if specifier.has(b'<') { previous } else { specifier.index.or_else(|| ordinary.next()) };
+                let argument = previous.and_then(|index| arguments.get(index));
+                specifier.render(heap, *argument.ok_or_else(|| illegal("has too few arguments"))?, &mut out)?;
             }
-        };
-        specifier.pad(&text, &mut out);
+        }
+        specifier.finish(start, &mut out);
     }
-    Ok(out + rest)
 }
 
-fn take<'a>(rest: &mut &'a str, wanted: impl Fn(char) -> bool) -> &'a str {
+/// Splits off the bytes that are wanted, which must be either all of those past ASCII or none.
+#[inline(always)]
+fn take<'a>(rest: &mut &'a str, wanted: impl Fn(u8) -> bool) -> &'a str {
     let taken;
-    (taken, *rest) = rest.split_at(rest.find(|c| !wanted(c)).unwrap_or(rest.len()));
+    (taken, *rest) = rest.split_at(rest.bytes().position(|byte| !wanted(byte)).unwrap_or(rest.len()));
     taken
+}
+
+fn digits<'a>(rest: &mut &'a str) -> &'a str {
+    take(rest, |byte| byte.is_ascii_digit())
 }
 
 impl<'a> Specifier<'a> {
     fn parse(rest: &mut &'a str) -> Option<Self> {
         let number = |digits: &str| digits.parse::<i32>().ok().map(|n| n as usize);
-        let digits = |rest: &mut &'a str| take(rest, |c| c.is_ascii_digit());
-        let (mut ahead, mut index) = (*rest, None);
+        let mut this = Self { index: None, flags: "", width: 0, precision: None, conversion: 0 };
+        let mut ahead = *rest;
         if let (position, Some(after)) = (digits(&mut ahead), ahead.strip_prefix('$')) {
-            (index, *rest) = (Some(number(position)?.checked_sub(1)?), after);
+            (this.index, *rest) = (Some(number(position)?.checked_sub(1)?), after);
         }
-        let flags = take(rest, |c| "-+ 0,(<#".contains(c));
-        let width = match digits(rest) {
-            "" if flags.contains(['-', '0']) => return None,
-            "" => 0,
-            width => number(width)?,
-        };
-        let mut precision = None;
+        this.flags = take(rest, |byte| matches!(byte, b'-' | b'+' | b' ' | b'0' | b',' | b'(' | b'<' | b'#'));
+        match digits(rest) {
+            "" if this.has(b'-') || this.has(b'0') => return None,
+            "" => {}
+            width => this.width = number(width)?,
+        }
         if let Some(after) = rest.strip_prefix('.') {
             *rest = after;
-            precision = Some(number(digits(rest))?);
+            this.precision = Some(number(digits(rest))?);
         }
-        let conversion = rest.chars().next().filter(|&c| "sSbBcCdoxXeEfn%".contains(c))?;
+        this.conversion = rest.bytes().next()?;
+        let (flags, takes_precision) = match this.conversion {
+            b'd' => ("-+ 0,(<", false),
+            b'e' | b'E' | b'f' => ("-+ 0,(<", true),
+            b'o' | b'x' | b'X' => ("-0<#", false),
+            b's' | b'S' | b'b' | b'B' => ("-<", true),
+            b'c' | b'C' | b'n' | b'%' => ("-<", false),
+            _ => return None,
+        };
         *rest = &rest[1..];
-        let allowed = match conversion.to_ascii_lowercase() {
-            'd' | 'e' | 'f' => "-+ 0,(<",
-            'o' | 'x' => "-0<#",
-            _ => "-<",
-        };
-        let fits =
-            flags.chars().all(|flag| allowed.contains(flag)) && (precision.is_none() || "sSbBeEf".contains(conversion));
-        fits.then_some(Self { index, flags, width, precision, conversion })
+        let fits = this.flags.chars().all(|flag| flags.contains(flag)) && (this.precision.is_none() || takes_precision);
+        fits.then_some(this)
     }
 
-    fn has(&self, flag: char) -> bool {
-        self.flags.contains(flag)
+    fn has(&self, flag: u8) -> bool {
+        self.flags.bytes().any(|own| own == flag)
     }
 
-    fn pad(&self, text: &str, out: &mut String) {
-        let spaces = std::iter::repeat_n(" ", self.width.saturating_sub(utf16::length(text)));
-        if self.has('-') { out.extend([text].into_iter().chain(spaces)) } else { out.extend(spaces.chain([text])) }
+    /// Gives what has been written from `start` on its case and its width.
+    fn finish(&self, start: usize, out: &mut String) {
+        if self.conversion.is_ascii_uppercase() {
+            let text = out.split_off(start);
+            out.push_str(&text.to_uppercase());
+        }
+        if self.width > 0 {
+            let spaces = self.width.saturating_sub(utf16::length(&out[start..]));
+            insert(b' ', spaces, if self.has(b'-') { out.len() } else { start }, out);
+        }
     }
 
-    fn render(&self, heap: &Heap, value: Value) -> Result<String, Fault> {
-        let mismatch = |kind| unexpected(heap, value, &format!("{kind} for %{}", self.conversion));
-        let cut = |mut text: String| {
-            text.truncate(utf16::offset(&text, self.precision.unwrap_or(usize::MAX)));
-            text
-        };
-        let text = match (self.conversion.to_ascii_lowercase(), value) {
-            ('b', _) => cut((!matches!(value, Value::Null | Value::Bool(false))).to_string()),
-            ('s', _) | (_, Value::Null) | ('c', Value::Char(_)) => cut(to_text(heap, value)?),
-            ('c', Value::Int(code)) => char::from_u32(code as u32).ok_or_else(|| mismatch("a code point"))?.into(),
-            ('c', _) => return Err(mismatch("a char")),
-            ('d' | 'o' | 'x', Value::Int(n)) => self.whole(n.into(), n.cast_unsigned().into()),
-            ('d' | 'o' | 'x', Value::Long(n)) => self.whole(n, n.cast_unsigned()),
-            ('d', _) if heap.parts(value, Class::BigInteger).is_some() => {
-                let digits = to_text(heap, value)?;
-                self.signed(digits.starts_with('-'), digits.trim_start_matches('-'))
+    fn render(&self, heap: &Heap, value: Value, out: &mut String) -> Result<(), Fault> {
+        let mismatch = |kind| unexpected(heap, value, &format!("{kind} for %{}", char::from(self.conversion)));
+        match (self.conversion.to_ascii_lowercase(), value) {
+            (b'b', _) => self.text(heap, Value::Bool(!matches!(value, Value::Null | Value::Bool(false))), out)?,
+            (b's', _) | (_, Value::Null) | (b'c', Value::Char(_)) => self.text(heap, value, out)?,
+            (b'c', Value::Int(code)) => out.push(char::from_u32(code as u32).ok_or_else(|| mismatch("a code point"))?),
+            (b'c', _) => return Err(mismatch("a char")),
+            (b'd' | b'o' | b'x', Value::Int(n)) => self.whole(n.into(), n.cast_unsigned().into(), out),
+            (b'd' | b'o' | b'x', Value::Long(n)) => self.whole(n, n.cast_unsigned(), out),
+            (b'd', _) if let Some(n) = heap.parts(value, Class::BigInteger).and(as_decimal(heap, value)) => {
+                self.signed(n.sign().is_lt(), out, |out| n.abs().write_plain(out));
             }
-            ('d' | 'o' | 'x', _) => return Err(mismatch("a whole number")),
-            (_, Value::Float(x)) => self.real(x.into())?,
-            (_, Value::Double(x)) => self.real(x)?,
+            (b'd' | b'o' | b'x', _) => return Err(mismatch("a whole number")),
+            (_, Value::Float(x)) => self.real(x.into(), out)?,
+            (_, Value::Double(x)) => self.real(x, out)?,
             _ => {
                 let number = as_decimal(heap, value).ok_or_else(|| mismatch("a double or a BigDecimal"))?;
-                self.decimal(number.is_negative(), number.abs())?
+                self.decimal(number.sign().is_lt(), number.abs(), out)?;
             }
-        };
-        Ok(if self.conversion.is_ascii_uppercase() { text.to_uppercase() } else { text })
+        }
+        Ok(())
     }
 
-    fn whole(&self, n: i64, bits: u64) -> String {
-        let radix_mark = |mark| if self.has('#') { mark } else { "" };
+    fn text(&self, heap: &Heap, value: Value, out: &mut String) -> Result<(), Fault> {
+        let start = out.len();
+        write_text(heap, value, out)?;
+        if let Some(units) = self.precision {
+            out.truncate(start + utf16::offset(&out[start..], units));
+        }
+        Ok(())
+    }
+
+    fn whole(&self, n: i64, bits: u64, out: &mut String) {
+        let radix_mark = |mark| if self.has(b'#') { mark } else { "" };
         match self.conversion {
-            'd' => self.signed(n < 0, &n.unsigned_abs().to_string()),
-            'o' => self.zero_padded(radix_mark("0"), &format!("{bits:o}"), ""),
-            _ => self.zero_padded(radix_mark("0x"), &format!("{bits:x}"), ""),
+            b'd' => self.signed(n < 0, out, |out| out.push_str(itoa::Buffer::new().format(n.unsigned_abs()))),
+            b'o' => self.enclosed((radix_mark("0"), ""), out, |out| _ = write!(out, "{bits:o}")),
+            _ => self.enclosed((radix_mark("0x"), ""), out, |out| _ = write!(out, "{bits:x}")),
         }
     }
 
     /// Java rounds the digits that the double prints with, not its exact value.
-    fn real(&self, x: f64) -> Result<String, Fault> {
-        match of_primitive(Value::Double(x.abs())) {
-            Some(magnitude) => self.decimal(x.is_sign_negative(), magnitude),
-            None if x.is_nan() => Ok("NaN".into()),
-            None => Ok(Self { width: 0, ..*self }.signed(x < 0.0, "Infinity")),
+    fn real(&self, x: f64, out: &mut String) -> Result<(), Fault> {
+        match Exact::of_primitive(Value::Double(x.abs())) {
+            Some(magnitude) => self.decimal(x.is_sign_negative(), magnitude, out)?,
+            None if x.is_nan() => out.push_str("NaN"),
+            None => Self { width: 0, ..*self }.signed(x < 0.0, out, |out| out.push_str("Infinity")),
         }
+        Ok(())
     }
 
-    fn decimal(&self, negative: bool, magnitude: BigDecimal) -> Result<String, Fault> {
-        let places = self.precision.unwrap_or(6) as i64;
-        let fixed = |number: &BigDecimal| plain(&set_scale(number, places, Rounding::HalfUp)?);
-        if self.conversion == 'f' {
-            return Ok(self.signed(negative, &fixed(&magnitude)?));
+    fn decimal(&self, negative: bool, mut magnitude: Exact, out: &mut String) -> Result<(), Fault> {
+        let (places, mut exponent) = (self.precision.unwrap_or(6) as i64, None);
+        if self.conversion != b'f' {
+            let rounded = magnitude.round(Precision { digits: places as u32 + 1, rounding: Rounding::HalfUp })?;
+            let point = rounded.digits() - 1;
+            exponent = Some(if rounded.sign().is_eq() { 0 } else { point - rounded.scale() });
+            magnitude = rounded.with_point(point)?;
         }
-        let rounded = round(magnitude, Precision { digits: places as u32 + 1, rounding: Rounding::HalfUp })?;
-        let point = rounded.digits() as i64 - 1;
-        let exponent = if rounded.is_zero() { 0 } else { point - rounded.fractional_digit_count() };
-        let mantissa = fixed(&BigDecimal::new(rounded.into_bigint_and_scale().0, point))?;
-        Ok(self.signed(negative, &format!("{mantissa}e{exponent:+03}")))
+        let fixed = magnitude.set_scale(places, Rounding::HalfUp)?;
+        self.signed(negative, out, |out| {
+            fixed.write_plain(out);
+            if let Some(exponent) = exponent {
+                _ = write!(out, "e{exponent:+03}");
+            }
+        });
+        Ok(())
     }
 
-    fn signed(&self, negative: bool, magnitude: &str) -> String {
-        let (open, close) = match negative {
-            true if self.has('(') => ("(", ")"),
+    fn signed(&self, negative: bool, out: &mut String, magnitude: impl FnOnce(&mut String)) {
+        let marks = match negative {
+            true if self.has(b'(') => ("(", ")"),
             true => ("-", ""),
-            false => (["+", " "].into_iter().find(|&flag| self.flags.contains(flag)).unwrap_or(""), ""),
+            false if self.has(b'+') => ("+", ""),
+            false if self.has(b' ') => (" ", ""),
+            false => ("", ""),
         };
-        self.zero_padded(open, &if self.has(',') { grouped(magnitude) } else { magnitude.into() }, close)
+        self.enclosed(marks, out, magnitude);
     }
 
-    fn zero_padded(&self, open: &str, digits: &str, close: &str) -> String {
-        let zeros = if self.has('0') { self.width.saturating_sub(open.len() + digits.len() + close.len()) } else { 0 };
-        [open, &"0".repeat(zeros), digits, close].concat()
+    /// Writes digits between two marks, grouped and padded with zeros if the flags say so.
+    fn enclosed(&self, (open, close): (&str, &str), out: &mut String, digits: impl FnOnce(&mut String)) {
+        let start = out.len();
+        out.push_str(open);
+        let first = out.len();
+        digits(out);
+        if self.has(b',') {
+            let digits = out.split_off(first);
+            out.push_str(&grouped(&digits));
+        }
+        out.push_str(close);
+        if self.has(b'0') {
+            insert(b'0', self.width.saturating_sub(out.len() - start), first, out);
+        }
+    }
+}
+
+fn insert(filler: u8, count: usize, at: usize, out: &mut String) {
+    match count {
+        0 => {}
+        1..=8 => (0..count).for_each(|_| out.insert(at, filler.into())),
+        _ => out.insert_str(at, &char::from(filler).to_string().repeat(count)),
     }
 }
 
 pub(super) fn grouped(mut number: &str) -> String {
-    let whole = take(&mut number, |c| c.is_ascii_digit());
+    let whole = digits(&mut number);
     let mut out = String::new();
     for (index, digit) in whole.char_indices() {
         out.extend((index > 0 && (whole.len() - index).is_multiple_of(3)).then_some(',').into_iter().chain([digit]));

@@ -72,6 +72,7 @@ pub(super) fn count(n: impl Into<i64>) -> Result<usize, Fault> {
 }
 
 /// Checks a pair of bounds.
+#[inline]
 pub(super) fn range(from: i32, to: i32, length: usize) -> Result<Range<usize>, Fault> {
     if 0 <= from && from <= to && to as usize <= length {
         return Ok(from as usize..to as usize);
@@ -82,6 +83,7 @@ pub(super) fn range(from: i32, to: i32, length: usize) -> Result<Range<usize>, F
     ))
 }
 
+#[inline]
 pub(super) fn allow(has: Access, needs: Access) -> Result<(), Fault> {
     match has {
         _ if has >= needs => Ok(()),

@@ -1,7 +1,7 @@
 //! `Pattern` and `Matcher`. A pattern is held as its text, which the cache in [`patterns`] compiles.
 
 use super::member::{as_text, read, toll, unexpected};
-use super::{Builtin, Context, lists, patterns, strings, utf16};
+use super::{Builtin, Context, lists, occurrences, patterns, utf16};
 use crate::value::{Class, Fault, Heap, Object, Value};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
@@ -29,7 +29,7 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "Matcher.start() int" |_, this: Matcher| this.group(0)?.map(|range| utf16::length(&this.text[..range.start]));
     read "Matcher.end() int" |_, this: Matcher| this.group(0)?.map(|range| utf16::length(&this.text[..range.end]));
     read "Matcher.replaceAll(String) String" |heap, this: Matcher, with: &str| {
-        strings::replace(heap, this.text, &*patterns::searcher(this.pattern)?, with, usize::MAX)?
+        occurrences::replace(heap, this.text, &*patterns::searcher(this.pattern)?, with, usize::MAX)?
     };
 };
 

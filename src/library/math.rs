@@ -14,8 +14,8 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     read "Math::abs(double) double" |_, x: f64| x.abs();
     read "Math::min(float, float) float" |_, a: Value, b: Value| min(a, b);
     read "Math::max(float, float) float" |_, a: Value, b: Value| max(a, b);
-    read "Math::min(double, double) double" |_, a: Value, b: Value| min(a, b);
-    read "Math::max(double, double) double" |_, a: Value, b: Value| max(a, b);
+    read "Math::min(double, double) double" |_, a: f64, b: f64| min(Value::Double(a), Value::Double(b));
+    read "Math::max(double, double) double" |_, a: f64, b: f64| max(Value::Double(a), Value::Double(b));
     read "Math::signum(float) float" |_, x: f32| if x == 0.0 { x } else { x.signum() };
     read "Math::signum(double) double" |_, x: f64| if x == 0.0 { x } else { x.signum() };
     read "Math::round(float) int" |_, x: f64| round(x) as i32;
@@ -84,19 +84,23 @@ fn round(x: f64) -> f64 {
     if x - x.floor() >= 0.5 { x.floor() + 1.0 } else { x.floor() }
 }
 
+#[inline(always)]
 pub(super) fn min(a: Value, b: Value) -> Value {
     if is_nan(b) || is_below(b, a) { b } else { a }
 }
 
+#[inline(always)]
 pub(super) fn max(a: Value, b: Value) -> Value {
     if is_nan(b) || is_below(a, b) { b } else { a }
 }
 
+#[inline(always)]
 fn is_nan(number: Value) -> bool {
     number.real().is_some_and(f64::is_nan)
 }
 
 /// Here -0.0 is below 0.0.
+#[inline(always)]
 fn is_below(a: Value, b: Value) -> bool {
     match (a.whole().zip(b.whole()), a.real().zip(b.real())) {
         (Some((a, b)), _) => a < b,

@@ -4,12 +4,13 @@
 //! for a constructor and `Math::PI double` for a constant. A lone capital is a type variable, and `S` is the
 //! receiver's own type.
 
-use bigdecimal::BigDecimal;
+use std::ops::{Deref, Range};
 
 use super::{Builtin, Code, Context};
-use crate::value::{Fault, Heap, Object, Value, as_decimal, class_name, decimal};
+use crate::value::{Exact, Fault, Heap, Object, Value, as_decimal, class_name, decimal};
 
-/// A table of members. A `read` body sees the heap and may borrow from it; `pure` and `impure` ones get the context.
+/// A table of members. A `read` body sees the heap and may borrow from it, and its long arguments are paid for;
+/// `pure` and `impure` ones get the context.
 /// A signature may come in pieces, so that a macro can stamp out a family.
 macro_rules! members {
     ($($kind:ident $($signature:literal)+ |$cx:tt $(, $name:ident: $ty:ty)*| $body:expr;)*) => {
@@ -20,10 +21,18 @@ macro_rules! members {
 macro_rules! member {
     (read $($signature:literal)+ |$heap:tt $(, $name:ident: $ty:ty)*| $body:expr) => {
         $crate::library::member::builtin(concat!($($signature),+), true, |context, arguments| {
-            let (heap, mut _rest) = ($crate::library::member::toll(context, arguments)?, arguments);
-            $(let $name: $ty = $crate::library::member::Parameter::take(heap, &mut _rest)?;)*
-            let $heap = &*heap;
-            $crate::library::member::Outcome::into_value($body, heap)
+            // The arguments borrow the heap, so after paying for long ones it reads them again.
+            let mut is_paid = false;
+            loop {
+                let (heap, mut _rest) = (context.heap(), arguments);
+                $(let $name: $ty = $crate::library::member::Parameter::take(heap, &mut _rest)?;)*
+                let steps = 0 $(+ $crate::library::member::Parameter::steps(&$name, heap))*;
+                if steps == 0 || std::mem::replace(&mut is_paid, true) {
+                    let $heap = &*heap;
+                    return $crate::library::member::Outcome::into_value($body, heap);
+                }
+                context.burn(steps)?;
+            }
         })
     };
     (pure $($rest:tt)*) => { member!(@context true, $($rest)*) };
@@ -41,14 +50,9 @@ macro_rules! member {
 /// How many bytes of text one step of fuel pays for.
 pub(super) const BYTES_A_STEP: usize = 256;
 
-/// Burns fuel for the long texts and decimals among the arguments, which a `read` body cannot do itself.
+/// Burns fuel for the long texts and decimals among the arguments.
 pub(super) fn toll<'a>(cx: &'a mut dyn Context, arguments: &[Value]) -> Result<&'a mut Heap, Fault> {
-    let heap = &*cx.heap();
-    let steps = |&argument: &Value| match as_decimal(heap, argument).map(BigDecimal::as_bigint_and_scale) {
-        Some((unscaled, scale)) => (unscaled.bits() / 1024 + scale.unsigned_abs() / 256).pow(2),
-        None => as_text(heap, argument).map_or(0, |text| (text.len() / BYTES_A_STEP) as u64),
-    };
-    match arguments.iter().map(steps).sum() {
+    match arguments.steps(cx.heap()) {
         0 => {}
         fuel => cx.burn(fuel)?,
     }
@@ -80,12 +84,22 @@ pub(super) fn unexpected(heap: &Heap, value: Value, expected: &str) -> Fault {
 /// A Rust type that arguments can be read as.
 pub(super) trait Parameter<'h, 'a>: Sized {
     fn take(heap: &'h Heap, arguments: &mut &'a [Value]) -> Result<Self, Fault>;
+
+    /// The fuel that its size is worth.
+    #[inline(always)]
+    fn steps(&self, _: &Heap) -> u64 {
+        0
+    }
 }
 
 /// All remaining arguments.
 impl<'a> Parameter<'_, 'a> for &'a [Value] {
     fn take(_: &Heap, arguments: &mut &'a [Value]) -> Result<Self, Fault> {
         Ok(std::mem::take(arguments))
+    }
+
+    fn steps(&self, heap: &Heap) -> u64 {
+        self.iter().map(|argument| argument.steps(heap)).sum()
     }
 }
 
@@ -94,6 +108,18 @@ impl Parameter<'_, '_> for Value {
     fn take(_: &Heap, arguments: &mut &[Value]) -> Result<Self, Fault> {
         Ok(*arguments.split_off_first().expect("the checker has counted the arguments"))
     }
+
+    #[inline(always)]
+    fn steps(&self, heap: &Heap) -> u64 {
+        match self {
+            Self::Str(_) | Self::Object(_) => steps_of_held(heap, *self),
+            _ => 0,
+        }
+    }
+}
+
+fn steps_of_held(heap: &Heap, value: Value) -> u64 {
+    as_text(heap, value).map_or_else(|| as_decimal(heap, value).map_or(0, Exact::steps), |text| text.steps(heap))
 }
 
 /// Reads one value, such as a lambda's result, as a Rust type.
@@ -101,15 +127,21 @@ pub(super) fn read<'h, T: for<'a> Parameter<'h, 'a>>(heap: &'h Heap, value: Valu
     T::take(heap, &mut &[value][..])
 }
 
-/// Implements [`Parameter`] for types that are read from one value.
+/// Implements [`Parameter`] for types that are read from one value, and that may be worth fuel.
 macro_rules! parameters {
-    ($($ty:ty, $expected:literal, |$heap:ident, $value:ident| $read:expr;)*) => {$(
+    ($($ty:ty, $expected:literal, |$heap:ident, $value:ident| $read:expr $(, steps |$this:ident| $steps:expr)?;)*) => {$(
         impl<'h> $crate::library::member::Parameter<'h, '_> for $ty {
-            #[inline]
+            #[inline(always)]
             fn take($heap: &'h $crate::value::Heap, arguments: &mut &[Value]) -> Result<Self, Fault> {
                 let $value: Value = $crate::library::member::Parameter::take($heap, arguments)?;
                 $read.ok_or_else(|| $crate::library::member::unexpected($heap, $value, $expected))
             }
+
+            $(#[inline(always)]
+            fn steps(&self, _: &$crate::value::Heap) -> u64 {
+                let $this = self;
+                $steps
+            })?
         }
     )*};
 }
@@ -121,12 +153,41 @@ parameters! {
     i64, "a long", |heap, value| value.whole();
     f32, "a float", |heap, value| value.real().map(|x| x as f32);
     f64, "a double", |heap, value| value.real();
-    &'h BigDecimal, "a BigDecimal", |heap, value| as_decimal(heap, value);
-    &'h str, "a String", |heap, value| as_text(heap, value);
+    &'h Exact, "a BigDecimal", |heap, value| as_decimal(heap, value), steps |number| Exact::steps(number);
+    &'h str, "a String", |heap, value| as_text(heap, value), steps |text| (text.len() / BYTES_A_STEP) as u64;
+    Text<'h>, "a String", |heap, value| as_text(heap, value).map(|text| Text { value, text }),
+        steps |text| (text.len() / BYTES_A_STEP) as u64;
 }
 
+/// A text of which a member yields a part.
+#[derive(Clone, Copy)]
+pub(super) struct Text<'h> {
+    pub(super) value: Value,
+    text: &'h str,
+}
+
+impl Deref for Text<'_> {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        self.text
+    }
+}
+
+impl Text<'_> {
+    /// Names a slice of the text without borrowing it.
+    #[inline]
+    pub(super) fn excerpt(self, slice: &str) -> Excerpt {
+        let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
+        Excerpt(self.value, start..start + slice.len())
+    }
+}
+
+/// Some bytes of a `String` or a `StringBuilder`.
+pub(super) struct Excerpt(pub(super) Value, pub(super) Range<usize>);
+
 /// The text of a `String` or a `StringBuilder`.
-#[inline]
+#[inline(always)]
 pub(super) fn as_text(heap: &Heap, value: Value) -> Option<&str> {
     match value {
         Value::Str(id) => Some(heap.str(id)),
@@ -146,7 +207,7 @@ pub(super) trait Outcome {
 macro_rules! outcomes {
     ($($ty:ty, |$heap:tt, $this:tt| $value:expr;)*) => {$(
         impl $crate::library::member::Outcome for $ty {
-            #[inline]
+            #[inline(always)]
             fn into_value(self, $heap: &mut $crate::value::Heap) -> Result<Value, Fault> {
                 let $this = self;
                 Ok($value)
@@ -165,8 +226,12 @@ outcomes! {
     f32, |_, x| Value::Float(x);
     f64, |_, x| Value::Double(x);
     std::cmp::Ordering, |_, order| Value::Int(order as i32);
-    BigDecimal, |heap, number| decimal(heap, number);
-    String, |heap, text| heap.ensure_room(text.len()).map(|()| heap.string(&text))?;
+    Exact, |heap, number| decimal(heap, number);
+    String, |heap, text| heap.string_of(text)?;
+    Excerpt, |heap, excerpt| match excerpt {
+        Excerpt(Value::Str(id), part) => heap.ensure_room(part.len()).map(|()| heap.substring(id, part))?,
+        Excerpt(whole, part) => heap.string_of(read::<&str>(heap, whole)?[part].to_owned())?,
+    };
     Object, |heap, object| heap.ensure_room(object.bytes()).map(|()| heap.allocate(object))?;
 }
 

@@ -46,6 +46,7 @@ mod mvel;
 mod number_formats;
 mod numbers;
 mod objects;
+mod occurrences;
 mod operators;
 mod optionals;
 mod overloads;

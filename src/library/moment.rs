@@ -191,7 +191,14 @@ impl Moment {
     }
 
     pub(super) fn days(self) -> i64 {
-        self.nanos.div_euclid(DAY) as i64
+        // Without the twos that a day holds the count fits a word, which is far quicker to divide.
+        const TWOS: u32 = DAY.trailing_zeros();
+        ((self.nanos >> TWOS) as i64).div_euclid((DAY >> TWOS) as i64)
+    }
+
+    /// Since midnight.
+    fn time(self) -> i64 {
+        (self.nanos - i128::from(self.days()) * DAY) as i64
     }
 
     pub(super) fn date(self) -> civil::Date {
@@ -213,7 +220,7 @@ impl Moment {
 
     /// A field of the time, which counts so many of its unit.
     pub(super) fn clock(self, unit: Unit, count: i64) -> i64 {
-        unit.nanos().map_or(0, |length| (self.nanos.rem_euclid(DAY) / length) as i64 % count)
+        unit.nanos().map_or(0, |length| self.time() / length as i64 % count)
     }
 
     pub(super) fn with_clock(self, unit: Unit, count: i64, n: i64) -> Result<Self, Fault> {
@@ -259,13 +266,13 @@ impl Moment {
             let months = self.months().saturating_add(amount.months * sign);
             let first = date(months.div_euclid(12), months.rem_euclid(12) + 1, 1).map_err(|_| off_the_calendar())?;
             let day = self.date().day().min(first.days_in_month());
-            nanos = Self::of_date(first).nanos + i128::from(day - 1) * DAY + nanos.rem_euclid(DAY);
+            nanos = Self::of_date(first).nanos + i128::from(day - 1) * DAY + i128::from(self.time());
         }
         nanos += amount.nanos * i128::from(sign);
         if let Form::Object(Class::LocalTime, _) = self.form {
             nanos = nanos.rem_euclid(DAY);
         }
-        let calendar = Self::of_date(civil::Date::MIN).nanos..Self::of_date(civil::Date::MAX).nanos + DAY;
+        let calendar = i128::from(*calendar::DAYS.start()) * DAY..i128::from(*calendar::DAYS.end() + 1) * DAY;
         if calendar.contains(&nanos) { Ok(Self { nanos, ..self }) } else { Err(off_the_calendar()) }
     }
 

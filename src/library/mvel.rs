@@ -3,7 +3,7 @@
 use super::member::as_text;
 use super::operators::overload;
 use super::{Context, Overload};
-use crate::value::{Comparison, Fault, Operator, Type, Value, arithmetic, compare, size, to_text};
+use crate::value::{Comparison, Fault, Operator, Type, Value, arithmetic, compare, size, to_text, write_text};
 
 /// `a == empty`: null, blank text, a collection with nothing in it, zero or false.
 pub(crate) fn emptiness() -> Overload {
@@ -39,8 +39,8 @@ pub(crate) fn late_arithmetic(operator: Operator) -> Option<Overload> {
 fn apply(cx: &mut dyn Context, operator: Operator, a: Value, b: Value) -> Result<Value, Fault> {
     let heap = super::member::toll(cx, &[a, b])?;
     if operator == Operator::Add && [a, b].iter().any(|side| matches!(side, Value::Str(_))) {
-        let text = to_text(heap, a)? + &to_text(heap, b)?;
-        return heap.ensure_room(text.len()).map(|()| heap.string(&text));
+        let mut text = to_text(heap, a)?;
+        return write_text(heap, b, &mut text).and_then(|()| heap.string_of(text));
     }
     arithmetic(heap, operator, a, b)
 }

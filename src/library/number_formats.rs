@@ -1,15 +1,12 @@
 //! `DecimalFormat`, for patterns such as `#,##0.00` with plain text around them.
 
-use bigdecimal::BigDecimal;
-use num_traits::Signed;
-
 use super::Builtin;
 use super::decimals::{exactly, plain};
 use super::format::grouped;
 use super::member::{read, unexpected};
 use super::strings::quoted;
-use crate::value::decimals::{Rounding, multiply, of_primitive, set_scale, trimmed};
-use crate::value::{Class, Fault, Heap, Object, TypeId, Value, as_decimal};
+use crate::value::decimals::Rounding;
+use crate::value::{Class, Exact, Fault, Heap, Object, TypeId, Value, as_decimal};
 
 pub(super) const MEMBERS: &[Builtin] = members! {
     read "DecimalFormat::new(String) S" |heap, pattern: Value| {
@@ -47,18 +44,18 @@ impl<'a> Layout<'a> {
         is_plain.then_some(Self { prefix, whole, fraction, suffix }).ok_or_else(unsupported)
     }
 
-    fn spell(&self, number: &BigDecimal, rounding: Rounding) -> Result<String, Fault> {
+    fn spell(&self, number: &Exact, rounding: Rounding) -> Result<String, Fault> {
         let Self { prefix, whole, fraction, suffix } = *self;
         let zeros = |digits: &str| digits.matches('0').count();
-        let rounded = set_scale(number, fraction.len() as i64, rounding)?.abs();
+        let rounded = number.set_scale(fraction.len() as i64, rounding)?.abs();
         let places = if whole.is_empty() { zeros(fraction).max(1) } else { zeros(fraction) };
-        let text = plain(&trimmed(rounded, places as i64))?;
+        let text = plain(&rounded.trimmed(places as i64), String::new());
         let (before, after) = text.split_at(text.find('.').unwrap_or(text.len()));
         // `#.00` leaves out the zero before the point, and `#.##` does not.
         let least = if places == 0 { zeros(whole).max(1) } else { zeros(whole) };
         let before = format!("{:0>least$}", before.trim_start_matches('0'));
         let before = if whole.contains(',') { grouped(&before) } else { before };
-        Ok(format!("{}{prefix}{before}{after}{suffix}", if number.is_negative() { "-" } else { "" }))
+        Ok(format!("{}{prefix}{before}{after}{suffix}", if number.sign().is_lt() { "-" } else { "" }))
     }
 }
 
@@ -74,16 +71,14 @@ fn format(heap: &Heap, this: Value, number: Value) -> Result<String, Fault> {
         }
         (Value::Double(_) | Value::Float(_), Some(x)) => digits(x * f64::from(factor), layout.fraction.len())?,
         _ => {
-            let exact = of_primitive(number).or_else(|| as_decimal(heap, number).cloned());
-            multiply(&exact.ok_or_else(|| unexpected(heap, number, "a number"))?, &factor.into())?
+            let exact = Exact::of_primitive(number).or_else(|| as_decimal(heap, number).cloned());
+            exact.ok_or_else(|| unexpected(heap, number, "a number"))?.multiply(&i64::from(factor).into())?
         }
     };
     layout.spell(&number, rounding)
 }
 
 /// The digits that a double prints with, unless they need rounding: that goes by its exact value.
-fn digits(x: f64, places: usize) -> Result<BigDecimal, Fault> {
-    of_primitive(Value::Double(x))
-        .filter(|short| short.fractional_digit_count() <= places as i64)
-        .map_or_else(|| exactly(x), Ok)
+fn digits(x: f64, places: usize) -> Result<Exact, Fault> {
+    Exact::of_primitive(Value::Double(x)).filter(|short| short.scale() <= places as i64).map_or_else(|| exactly(x), Ok)
 }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::comparators::compare_to;
 use super::math::{max, min};
-use super::strings::quoted;
+use super::strings::{quoted, trim};
 use super::{Builtin, Context};
 use crate::value::{Class, Fault, Operator, Primitive, Type, Value, arithmetic, convert, hash_code, to_text};
 
@@ -95,7 +95,7 @@ fn whole<Narrow: FromStr + Into<Held>, Held>(text: &str) -> Option<Held> {
 
 /// Java trims the text and allows a suffix, but knows only one spelling each of NaN and infinity.
 fn real<F: FromStr>(text: &str) -> Option<F> {
-    let text = text.trim_matches(|c| c <= ' ');
+    let text = trim(text);
     let bare = text.strip_suffix(['d', 'D', 'f', 'F']).unwrap_or(text);
     let is_named = ["NaN", "Infinity"].contains(&text.trim_start_matches(['+', '-']));
     bare.parse().ok().filter(|_| is_named || bare.bytes().any(|byte| byte.is_ascii_digit()))

@@ -4,7 +4,6 @@ use super::member::{BYTES_A_STEP, read, toll};
 use super::{Builtin, Context, catalogue, format, strings};
 use crate::value::{
     Class, Fault, Heap, Object, Schema, Type, TypeId, Value, equals, hash_code, hint, runtime_type, size, to_text,
-    write_text,
 };
 
 pub(super) const MEMBERS: &[Builtin] = members! {
@@ -93,6 +92,7 @@ pub(super) fn required(value: Value, message: &str) -> Result<Value, Fault> {
 }
 
 /// Pays for looking at all of a collection.
+#[inline]
 fn weigh(cx: &mut dyn Context, value: Value) -> Result<&Heap, Fault> {
     if let Some(items) = size(cx.heap(), value) {
         cx.burn(items as u64)?;
@@ -122,14 +122,19 @@ pub(crate) fn class_text(schema: &Schema, ty: &Type) -> String {
 }
 
 fn print_value(cx: &mut dyn Context, to: Value, value: Value, end: &str) -> Result<(), Fault> {
-    let mut text = String::with_capacity(64);
-    write_text(cx.heap(), value, &mut text)?;
-    text.push_str(end);
-    cx.burn((text.len() / BYTES_A_STEP) as u64).map(|()| print(cx, to, &text))
+    let text = to_text(cx.heap(), value)? + end;
+    print_paid(cx, to, text)
+}
+
+fn print_paid(cx: &mut dyn Context, to: Value, text: String) -> Result<(), Fault> {
+    cx.burn((text.len() / BYTES_A_STEP) as u64)?;
+    print(cx, to, &text);
+    cx.heap().give_back(text);
+    Ok(())
 }
 
 fn print_formatted(cx: &mut dyn Context, to: Value, arguments: &[Value]) -> Result<Value, Fault> {
     let heap = &*toll(cx, arguments)?;
     let text = format::format(heap, read(heap, arguments[0])?, &arguments[1..])?;
-    cx.burn((text.len() / BYTES_A_STEP) as u64).map(|()| print(cx, to, &text)).map(|()| to)
+    print_paid(cx, to, text).map(|()| to)
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::member::{as_text, read, unexpected};
 use super::typing::type_arguments;
-use super::{Builtin, Context, Overload, collection, element_type, lists, patterns, tables, utf16};
+use super::{Builtin, Context, Overload, collection, element_type, lists, occurrences, patterns, tables, utf16};
 use crate::value::{Class, Comparison, Fault, Object, Type, Value, compare, elements};
 
 /// An operator of constraints that is spelt as a word. Its `not` form is the plain negation, for null too.
@@ -69,7 +69,7 @@ fn contains(cx: &mut dyn Context, container: Value, item: Value) -> Result<bool,
         (Value::Null, _) => Ok(false),
         (Value::Str(id), _) => Ok(match item {
             Value::Char(unit) => heap.str(id).contains(utf16::character(unit)),
-            _ => as_text(heap, item).is_some_and(|part| heap.str(id).contains(part)),
+            _ => as_text(heap, item).is_some_and(|part| occurrences::first(heap.str(id), part).is_some()),
         }),
         (_, Some(Object::Array(_))) => {
             let items = elements(heap, container).unwrap_or_default();

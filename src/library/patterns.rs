@@ -37,6 +37,18 @@ pub(super) fn matches(pattern: &str, text: &str) -> Result<bool, Fault> {
     Ok(compiled(pattern, Extent::Whole)?.is_match(text))
 }
 
+/// The one text that a pattern matches, if it is spelt plainly or is one quoted mark. It is not empty.
+#[inline]
+pub(super) fn as_plain_text(pattern: &str) -> Option<&str> {
+    let is_special =
+        |byte| matches!(byte, b'.' | b'$' | b'|' | b'(' | b')' | b'[' | b'{' | b'^' | b'?' | b'*' | b'+' | b'\\');
+    match pattern.as_bytes() {
+        [] => None,
+        [b'\\', mark] if mark.is_ascii_punctuation() => Some(&pattern[1..]),
+        bytes => (!bytes.iter().copied().any(is_special)).then_some(pattern),
+    }
+}
+
 pub(super) fn whole(pattern: &str) -> Result<Rc<Regex>, Fault> {
     compiled(pattern, Extent::Whole)
 }

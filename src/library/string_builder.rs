@@ -53,6 +53,7 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     };
 };
 
+#[inline(always)]
 fn buffer(heap: &mut Heap, builder: Value) -> Result<&mut String, Fault> {
     if !matches!(heap.as_object(builder), Some(Object::Builder(_))) {
         return Err(unexpected(heap, builder, "a StringBuilder"));
@@ -69,7 +70,9 @@ fn append(heap: &mut Heap, builder: Value, value: Value) -> Result<Value, Fault>
         Value::Record(_) | Value::Object(_) => {
             let more = to_text(heap, value)?;
             heap.reserve(more.len())?;
-            return buffer(heap, builder).map(|text| text.push_str(&more)).map(|()| builder);
+            buffer(heap, builder)?.push_str(&more);
+            heap.give_back(more);
+            return Ok(builder);
         }
         _ => std::mem::take(buffer(heap, builder)?),
     };

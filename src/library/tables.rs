@@ -8,16 +8,18 @@ use crate::value::{Access, Class, End, Fault, Heap, Object, Sorted, Store, Table
 /// Where a key is, or would go.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
-    /// The key's hash, or its index among sorted keys.
+    /// Among sorted keys its index. Otherwise its place if it was found, and its hash if not.
     pub(super) at: u64,
     /// The key that the table holds, and its value.
     pub(super) found: Option<(Value, Value)>,
 }
 
+#[inline(always)]
 pub(super) fn table(heap: &Heap, value: Value) -> Result<&Table, Fault> {
     heap.as_table(value).ok_or_else(|| unexpected(heap, value, "a Set or a Map"))
 }
 
+#[inline(always)]
 pub(super) fn table_mut(heap: &mut Heap, value: Value) -> Result<&mut Table, Fault> {
     lists::allow(table(heap, value)?.access, Access::Full)?;
     match heap.as_object_mut(value) {
@@ -31,8 +33,9 @@ pub(super) fn locate(cx: &mut dyn Context, map: Value, key: Value) -> Result<Pla
     let heap = &*cx.heap();
     match &table(heap, map)?.store {
         Store::Hashed(hashed) => {
-            let at = hash(heap, key);
-            Ok(Place { at, found: hashed.find(heap, at, key) })
+            let hash = hash(heap, key);
+            let found = hashed.find(heap, hash, key);
+            Ok(Place { at: found.map_or(hash, |(place, _)| place.into()), found: found.map(|(_, entry)| entry) })
         }
         Store::Sorted(sorted) => {
             let (comparator, length) = (sorted.comparator, sorted.entries.len());
@@ -85,8 +88,8 @@ pub(super) fn write(
     match (&mut table_mut(heap, map)?.store, place.found, value) {
         (_, None, None) => {}
         (Store::Hashed(hashed), None, Some(value)) => hashed.add(place.at, key, value, end),
-        (Store::Hashed(hashed), Some((held, _)), Some(value)) => hashed.replace(place.at, held, value),
-        (Store::Hashed(hashed), Some((held, _)), None) => hashed.remove(place.at, held),
+        (Store::Hashed(hashed), Some(_), Some(value)) => hashed.replace(index as u32, value),
+        (Store::Hashed(hashed), Some(_), None) => hashed.remove(index as u32),
         (Store::Sorted(sorted), found, _) if index + usize::from(found.is_some()) > sorted.entries.len() => {
             return Err(lists::changed_meanwhile());
         }

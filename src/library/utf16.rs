@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lists;
+use super::{lists, occurrences};
 use crate::value::{Class, Fault};
 
 pub(super) fn length(text: &str) -> usize {
@@ -31,6 +31,11 @@ pub(super) fn offset(text: &str, index: usize) -> usize {
 
 /// The bytes of a range of units.
 pub(super) fn span(text: &str, from: i32, to: i32) -> Result<Range<usize>, Fault> {
+    if let Ok(bytes) = lists::range(from, to, text.len())
+        && text.as_bytes()[..bytes.end].is_ascii()
+    {
+        return Ok(bytes);
+    }
     let Range { start, end } = lists::range(from, to, length(text)).map_err(in_text)?;
     let bytes = offset(text, start)..offset(text, end);
     if length(&text[..bytes.start]) != start || length(&text[..bytes.end]) != end {
@@ -50,7 +55,7 @@ pub(super) fn unit(text: &str, index: i32) -> Result<u16, Fault> {
 /// Java's `indexOf`.
 pub(super) fn find(text: &str, part: &str, from: i32) -> i32 {
     let start = offset(text, from.max(0) as usize);
-    lists::or_minus_one(text[start..].find(part).map(|found| length(&text[..start + found])))
+    lists::or_minus_one(occurrences::first(&text[start..], part).map(|found| length(&text[..start + found])))
 }
 
 /// Java's `lastIndexOf`.

@@ -5,8 +5,6 @@
 
 use std::hash::BuildHasher;
 
-use bigdecimal::{BigDecimal, RoundingMode};
-use num_traits::{Signed, ToPrimitive};
 use smallvec::SmallVec;
 
 use crate::eval::{Compiler, Machine, Operand};
@@ -225,7 +223,6 @@ fn text_coordinate(text: &str) -> i64 {
 }
 
 /// The decimal in millionths.
-pub(super) fn decimal_coordinate(decimal: &BigDecimal) -> i64 {
-    let millionths = decimal.with_scale_round(6, RoundingMode::Down).into_bigint_and_scale().0;
-    millionths.to_i64().unwrap_or(if millionths.is_negative() { i64::MIN } else { i64::MAX })
+pub(super) fn decimal_coordinate(decimal: &value::Exact) -> i64 {
+    decimal.in_units(6)
 }

@@ -39,7 +39,9 @@ pub(super) struct Restriction<'a> {
 impl<'a> Restriction<'a> {
     pub(super) fn new(compiler: &mut Compiler<'_>, path: &'a Path, set: &'a ValueSet) -> Self {
         let decimal = |bound: Bound<&Scalar>, unbounded| match bound {
-            Bound::Included(Scalar::Decimal(end)) | Bound::Excluded(Scalar::Decimal(end)) => decimal_coordinate(&end.0),
+            Bound::Included(Scalar::Decimal(end)) | Bound::Excluded(Scalar::Decimal(end)) => {
+                decimal_coordinate(&end.0.clone().into())
+            }
             _ => unbounded,
         };
         let text = |interval: (Bound<&Scalar>, Bound<&Scalar>)| match interval {

@@ -173,9 +173,9 @@ impl ValueSet {
                 Scalar::Text(point) => (**point).cmp(heap.str(text)),
                 _ => Less,
             }),
-            (Value::Object(_), _) => value::as_decimal(heap, value).is_some_and(|decimal| {
+            (Value::Object(_), _) => value::as_decimal(heap, value).map(value::Exact::wide).is_some_and(|decimal| {
                 self.points.contains_by(|point| match point {
-                    Scalar::Decimal(point) => point.0.cmp(decimal),
+                    Scalar::Decimal(point) => point.0.cmp(&decimal),
                     _ => Less,
                 })
             }),

@@ -1,13 +1,12 @@
 //! Java's operators on numbers, and its casts between them.
 
-use bigdecimal::BigDecimal;
-
-use super::{Class, Fault, Heap, Operator, Primitive, Type, Value, as_decimal, class_name, decimal, decimals};
+use super::decimals::Precision;
+use super::{Class, Exact, Fault, Heap, Operator, Primitive, Type, Value, as_decimal, class_name, decimal};
 
 macro_rules! integer_arithmetic {
     ($name:ident, $int:ty) => {
-        #[inline]
-        fn $name(operator: Operator, a: $int, b: $int) -> Result<$int, Fault> {
+        #[inline(always)]
+        pub(crate) fn $name(operator: Operator, a: $int, b: $int) -> Result<$int, Fault> {
             Ok(match operator {
                 Operator::Add => a.wrapping_add(b),
                 Operator::Subtract => a.wrapping_sub(b),
@@ -35,6 +34,7 @@ pub(crate) fn arithmetic(heap: &mut Heap, operator: Operator, left: Value, right
     match (left, right) {
         (Value::Int(a), Value::Int(b)) => int_arithmetic(operator, a, b).map(Value::Int),
         (Value::Long(a), Value::Long(b)) => long_arithmetic(operator, a, b).map(Value::Long),
+        (Value::Object(_), Value::Object(_)) => decimal_arithmetic(heap, operator, left, right),
         _ => other_arithmetic(heap, operator, left, right),
     }
 }
@@ -58,12 +58,11 @@ fn other_arithmetic(heap: &mut Heap, operator: Operator, left: Value, right: Val
         };
     }
     let (left, right) = (to_decimal(heap, left)?, to_decimal(heap, right)?);
-    let operand = |value| as_decimal(heap, value).ok_or_else(|| not_a_number(heap, value));
-    let result = decimal_arithmetic(operator, operand(left)?, operand(right)?)?;
-    Ok(decimal(heap, result))
+    decimal_arithmetic(heap, operator, left, right)
 }
 
-fn real_arithmetic(operator: Operator, a: f64, b: f64) -> Result<f64, Fault> {
+#[inline(always)]
+pub(crate) fn real_arithmetic(operator: Operator, a: f64, b: f64) -> Result<f64, Fault> {
     match operator {
         Operator::Add => Ok(a + b),
         Operator::Subtract => Ok(a - b),
@@ -74,15 +73,18 @@ fn real_arithmetic(operator: Operator, a: f64, b: f64) -> Result<f64, Fault> {
     }
 }
 
-fn decimal_arithmetic(operator: Operator, a: &BigDecimal, b: &BigDecimal) -> Result<BigDecimal, Fault> {
-    match operator {
-        Operator::Add => decimals::add(a, b),
-        Operator::Subtract => decimals::subtract(a, b),
-        Operator::Multiply => decimals::multiply(a, b),
-        Operator::Divide => decimals::divide(a, b, decimals::Precision::DECIMAL128),
-        Operator::Remainder => decimals::remainder(a, b),
+fn decimal_arithmetic(heap: &mut Heap, operator: Operator, left: Value, right: Value) -> Result<Value, Fault> {
+    let operand = |value| as_decimal(heap, value).ok_or_else(|| not_a_number(heap, value));
+    let (a, b) = (operand(left)?, operand(right)?);
+    let result = match operator {
+        Operator::Add => a.add(b),
+        Operator::Subtract => a.subtract(b),
+        Operator::Multiply => a.multiply(b),
+        Operator::Divide => a.divide(b, Precision::DECIMAL128),
+        Operator::Remainder => a.remainder(b),
         _ => Err(Fault::new("bitwise operators need whole numbers")),
-    }
+    }?;
+    Ok(decimal(heap, result))
 }
 
 pub(crate) fn negate(heap: &mut Heap, value: Value) -> Result<Value, Fault> {
@@ -93,7 +95,7 @@ pub(crate) fn negate(heap: &mut Heap, value: Value) -> Result<Value, Fault> {
         Value::Float(x) => Value::Float(-x),
         Value::Double(x) => Value::Double(-x),
         _ => {
-            let negated = -as_decimal(heap, value).ok_or_else(|| not_a_number(heap, value))?;
+            let negated = as_decimal(heap, value).ok_or_else(|| not_a_number(heap, value))?.negate();
             decimal(heap, negated)
         }
     })
@@ -115,7 +117,7 @@ pub(crate) fn convert(heap: &mut Heap, value: Value, to: &Type) -> Result<Value,
 
 #[inline]
 fn to_primitive(heap: &Heap, value: Value, to: Primitive) -> Option<Value> {
-    let long = || value.whole().or_else(|| as_decimal(heap, value).map(decimals::to_long));
+    let long = || value.whole().or_else(|| as_decimal(heap, value).map(Exact::to_long));
     // Floats saturate where integers wrap.
     let int = || long().map(|n| n as i32).or_else(|| value.real().map(|x| x as i32));
     Some(match to {
@@ -128,14 +130,14 @@ fn to_primitive(heap: &Heap, value: Value, to: Primitive) -> Option<Value> {
         Primitive::Float => Value::Float(match (value.whole(), value.real()) {
             (Some(n), _) => n as f32,
             (_, Some(x)) => x as f32,
-            _ => as_decimal(heap, value)?.to_scientific_notation().parse().ok()?,
+            _ => as_decimal(heap, value)?.wide().to_scientific_notation().parse().ok()?,
         }),
-        Primitive::Double => Value::Double(value.real().or_else(|| as_decimal(heap, value).map(decimals::to_double))?),
+        Primitive::Double => Value::Double(value.real().or_else(|| as_decimal(heap, value).map(Exact::to_double))?),
     })
 }
 
 fn to_decimal(heap: &mut Heap, value: Value) -> Result<Value, Fault> {
-    match decimals::of_primitive(value) {
+    match Exact::of_primitive(value) {
         Some(number) => Ok(decimal(heap, number)),
         None if let Some(&[number]) = heap.parts(value, Class::BigInteger) => Ok(number),
         None if as_decimal(heap, value).is_some() => Ok(value),

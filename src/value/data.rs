@@ -109,7 +109,9 @@ impl FromStr for Decimal {
     fn from_str(text: &str) -> Result<Self, SpellingError> {
         // Comparing or adding decimals of very different scales spells out all the digits in between.
         const LARGEST_SCALE: u64 = 100_000;
-        let plain = text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte));
+        // The crate would take a sign after the point.
+        let plain = text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte))
+            && !text.split_once('.').is_some_and(|(_, fraction)| fraction.starts_with(['+', '-']));
         let decimal = (plain && text.len() as u64 <= LARGEST_SCALE).then(|| text.parse::<BigDecimal>().ok()).flatten();
         decimal
             .filter(|decimal| decimal.fractional_digit_count().unsigned_abs() <= LARGEST_SCALE)
@@ -211,7 +213,7 @@ impl Serialize for Data {
             Self::Decimal(value) => {
                 // Java's form keeps a negative scale, as in 1E+2.
                 let mut text = String::new();
-                super::decimals::write(&value.0, &mut text);
+                super::Exact::from(value.0.clone()).write(&mut text);
                 serializer.serialize_str(&text)
             }
             Self::Text(value) => serializer.serialize_str(value),

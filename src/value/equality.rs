@@ -71,9 +71,10 @@ pub(crate) fn equals(heap: &Heap, left: Value, right: Value) -> bool {
 #[inline]
 fn at_a_glance(heap: &Heap, left: Value, right: Value) -> Option<bool> {
     match (left, right) {
+        (Value::Str(a), Value::Str(b)) => Some(a == b),
         (Value::Record(a), Value::Record(b)) if a != b => (heap.type_of(a) != heap.type_of(b)).then_some(false),
         (Value::Object(a), Value::Object(b)) if a != b => match (heap.object(a), heap.object(b)) {
-            (Object::Decimal(a), Object::Decimal(b)) => Some(a.as_bigint_and_scale() == b.as_bigint_and_scale()),
+            (Object::Decimal(a), Object::Decimal(b)) => Some(a.equals(b)),
             _ => None,
         },
         _ => Some(left.is_identical(right)),
@@ -206,7 +207,7 @@ fn hash_record(heap: &Heap, record: RecordId, budget: usize) -> u64 {
 
 fn hash_parts(heap: &Heap, value: Value, budget: usize) -> u64 {
     if let Some(Object::Decimal(decimal)) = heap.as_object(value) {
-        return mix(decimal.as_bigint_and_scale());
+        return decimal.hash();
     }
     if budget == 0 {
         return 0;

@@ -59,9 +59,9 @@ impl Exporter<'_> {
 
     fn object(&mut self, value: Value, depth: usize) -> Result<Data, Fault> {
         let heap = self.heap;
-        if let Some(number) = as_decimal(heap, value) {
+        if let Some(number) = as_decimal(heap, value).map(|number| number.wide()) {
             let whole = heap.parts(value, Class::BigInteger).and_then(|_| number.to_i64());
-            return Ok(whole.map_or_else(|| Data::Decimal(Decimal(number.clone())), Data::Integer));
+            return Ok(whole.map_or_else(|| Data::Decimal(Decimal(number.into_owned())), Data::Integer));
         }
         if let Some(Object::Composite(class, held)) = heap.as_object(value)
             && class.is_atomic()

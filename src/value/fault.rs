@@ -140,8 +140,14 @@ impl Fault {
     /// Gives the fault a place, unless an inner expression has done so.
     #[cold]
     pub(crate) fn at(mut self, span: Span) -> Self {
-        self.0.span.get_or_insert(span);
+        self.place(span);
         self
+    }
+
+    /// Like [`Fault::at`], where the result that holds the fault should not be moved.
+    #[cold]
+    pub(crate) fn place(&mut self, span: Span) {
+        self.0.span.get_or_insert(span);
     }
 
     pub(crate) fn reached(&self) -> Option<Limit> {

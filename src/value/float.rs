@@ -18,8 +18,24 @@ pub(crate) struct Digits {
 }
 
 impl Digits {
-    pub(crate) fn of_double(x: f64) -> Self {
+    pub(super) fn of_double(x: f64) -> Self {
         Self::of(x, f64::MANTISSA_DIGITS as i32, f64::MIN_EXP)
+    }
+
+    /// The unscaled value and the scale of a number that prints with no exponent and at most eight places, as prices do.
+    /// Those are at most fifteen digits, which no two doubles share.
+    #[inline]
+    pub(super) fn if_few(x: f64) -> Option<(i64, i64)> {
+        let (mut unscaled, mut scale) = ((x * 1e8 + 0.5_f64.copysign(x)) as i64, 8);
+        if !(1e-3..1e7).contains(&x.abs()) || unscaled as f64 / 1e8 != x {
+            return None;
+        }
+        for (zeros, power) in [(4, 10_000), (2, 100), (1, 10)] {
+            if unscaled % power == 0 {
+                (unscaled, scale) = (unscaled / power, scale - zeros);
+            }
+        }
+        Some((unscaled, scale))
     }
 
     fn of_float(x: f32) -> Self {

@@ -2,11 +2,10 @@
 //!
 //! Where Java uses an object's address, a constant stands in, so that every run gives the same order.
 
-use bigdecimal::BigDecimal;
 use num_bigint::Sign;
 
 use super::equality::{Kind, Structure, structure};
-use super::{Class, DEEPEST, Fault, Heap, Limit, Temporal, Value, as_decimal, calendar};
+use super::{Class, DEEPEST, Exact, Fault, Heap, Limit, Temporal, Value, as_decimal, calendar};
 
 /// What Java's `hashCode` gives, and 0 for null.
 pub(crate) fn hash_code(heap: &Heap, value: Value) -> Result<i32, Fault> {
@@ -26,7 +25,7 @@ fn code(heap: &Heap, value: Value, depth: usize, steps: &mut usize) -> Result<i3
         Value::Long(n) => fold(n),
         Value::Float(x) => (if x.is_nan() { f32::NAN } else { x }).to_bits() as i32,
         Value::Double(x) => fold((if x.is_nan() { f64::NAN } else { x }).to_bits() as i64),
-        Value::Str(id) => heap.str(id).encode_utf16().fold(0, |sum, unit| step(sum, unit.into())),
+        Value::Str(id) => text(heap.str(id)),
         Value::Date(days) => date(days),
         Value::DateTime(nanos, seconds) => {
             let nanos = seconds.rem_euclid(calendar::DAY) * 1_000_000_000 + i64::from(nanos);
@@ -35,7 +34,7 @@ fn code(heap: &Heap, value: Value, depth: usize, steps: &mut usize) -> Result<i3
         Value::Enum(_, place) => place as i32,
         Value::Record(_) | Value::Object(_) => match as_decimal(heap, value) {
             Some(number) if heap.parts(value, Class::BigInteger).is_some() => unscaled(number),
-            Some(number) => step(unscaled(number), number.fractional_digit_count() as i32),
+            Some(number) => step(unscaled(number), number.scale() as i32),
             None if let Some(Temporal { class, utc: Value::DateTime(nanos, seconds), .. }) =
                 Temporal::of(heap, value) =>
             {
@@ -64,6 +63,14 @@ fn step(sum: i32, next: i32) -> i32 {
     sum.wrapping_mul(31).wrapping_add(next)
 }
 
+fn text(text: &str) -> i32 {
+    if text.is_ascii() {
+        text.bytes().fold(0, |sum, byte| step(sum, byte.into()))
+    } else {
+        text.encode_utf16().fold(0, |sum, unit| step(sum, unit.into()))
+    }
+}
+
 fn fold(n: i64) -> i32 {
     (n ^ n >> 32) as i32
 }
@@ -83,8 +90,8 @@ fn temporal(class: Class, seconds: i64, nanos: u32) -> i32 {
     }
 }
 
-fn unscaled(number: &BigDecimal) -> i32 {
-    let (unscaled, _) = number.as_bigint_and_scale();
+fn unscaled(number: &Exact) -> i32 {
+    let unscaled = number.unscaled();
     let magnitude = unscaled.iter_u32_digits().rev().fold(0, |sum, word| step(sum, word as i32));
     if unscaled.sign() == Sign::Minus { magnitude.wrapping_neg() } else { magnitude }
 }

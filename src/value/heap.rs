@@ -3,7 +3,9 @@
 //! Objects have Java's reference semantics. The collector marks and sweeps, so it copes with cycles; its caller runs
 //! it only between firings, when no value is held on the native stack.
 
+use std::cell::RefCell;
 use std::num::NonZeroU32;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::strings::Strings;
@@ -78,6 +80,8 @@ struct Marks {
 pub(crate) struct Heap {
     schema: Arc<Schema>,
     strings: Strings,
+    /// An empty buffer, for the next text that is put together.
+    spare_text: RefCell<String>,
     cells: Vec<Cell>,
     /// Free records, by their number of fields.
     free_records: Vec<Vec<RecordId>>,
@@ -92,11 +96,13 @@ pub(crate) struct Heap {
 impl Heap {
     /// Short sessions stay below this, and never meet the collector.
     const FIRST_COLLECTION: usize = 1 << 19;
+    const LARGEST_SPARE_TEXT: usize = 1 << 14;
 
     pub(crate) fn new(schema: Arc<Schema>, literals: Arc<Literals>) -> Self {
         Self {
             schema,
             strings: Strings::new(literals),
+            spare_text: RefCell::default(),
             cells: Vec::new(),
             free_records: Vec::new(),
             objects: Vec::new(),
@@ -113,6 +119,34 @@ impl Heap {
 
     pub(crate) fn string(&mut self, text: &str) -> Value {
         Value::Str(self.strings.intern(text))
+    }
+
+    /// Some bytes of a string, which must start and end between characters.
+    #[inline]
+    pub(crate) fn substring(&mut self, whole: StrId, part: Range<usize>) -> Value {
+        Value::Str(self.strings.intern_part(whole, part))
+    }
+
+    /// An empty buffer, which has room already if the last one was given back.
+    #[inline]
+    pub(crate) fn buffer(&self) -> String {
+        self.spare_text.take()
+    }
+
+    #[inline]
+    pub(crate) fn give_back(&mut self, mut buffer: String) {
+        if buffer.capacity() <= Self::LARGEST_SPARE_TEXT {
+            buffer.clear();
+            *self.spare_text.get_mut() = buffer;
+        }
+    }
+
+    /// Makes a string of a buffer, if there is room, and keeps the buffer.
+    pub(crate) fn string_of(&mut self, buffer: String) -> Result<Value, Fault> {
+        self.ensure_room(buffer.len())?;
+        let string = self.string(&buffer);
+        self.give_back(buffer);
+        Ok(string)
     }
 
     #[inline]
@@ -188,7 +222,13 @@ impl Heap {
     }
 
     pub(crate) fn allocate(&mut self, object: Object) -> Value {
-        self.bytes += size_of::<Object>() + object.bytes();
+        self.place(object.bytes(), object)
+    }
+
+    /// Allocates an object whose [`Object::bytes`] are known.
+    #[inline(always)]
+    pub(super) fn place(&mut self, bytes: usize, object: Object) -> Value {
+        self.bytes += size_of::<Object>() + bytes;
         let id = self.free_objects.pop().unwrap_or_else(|| {
             self.objects.push(None);
             ObjectId(self.objects.len() as u32 - 1)
@@ -222,9 +262,14 @@ impl Heap {
     #[inline]
     pub(crate) fn ensure_room(&self, bytes: usize) -> Result<(), Fault> {
         if self.bytes().saturating_add(bytes) > self.limit {
-            return Err(Fault::limit(Limit::Memory, format!("the session needs more than {} bytes", self.limit)));
+            return Err(self.no_room());
         }
         Ok(())
+    }
+
+    #[cold]
+    fn no_room(&self) -> Fault {
+        Fault::limit(Limit::Memory, format!("the session needs more than {} bytes", self.limit))
     }
 
     /// Accounts for an existing object that is about to grow.

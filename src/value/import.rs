@@ -6,8 +6,8 @@ use bigdecimal::BigDecimal;
 use num_traits::ToPrimitive;
 
 use super::{
-    Access, Class, DEEPEST, Data, Date, DateTime, Decimal, Fault, FieldId, Heap, Object, Primitive, Record, RecordId,
-    Schema, Store, Table, Temporal, Type, TypeId, Value, big_integer, decimal, decimals, hint, is_instance, order,
+    Access, Class, DEEPEST, Data, Date, DateTime, Decimal, Exact, Fault, FieldId, Heap, Object, Primitive, Record,
+    RecordId, Schema, Store, Table, Temporal, Type, TypeId, Value, big_integer, decimal, hint, is_instance, order,
 };
 
 /// What importing needs of a session.
@@ -191,7 +191,7 @@ fn scalar(heap: &mut Heap, data: &Data, ty: &Type) -> Option<Value> {
         (Data::Null, _) => return ty.is_nullable().then_some(Value::Null),
         (_, Type::Primitive(primitive) | Type::Boxed(primitive)) => return to_primitive(data, *primitive),
         (Data::Text(text), Type::String) => heap.string(text),
-        (Data::Text(text), Type::Decimal) => decimal(heap, text.parse::<Decimal>().ok()?.0),
+        (Data::Text(text), Type::Decimal) => decimal(heap, Exact::parse(text)?),
         (_, Type::Decimal) => decimal(heap, exact(data)?),
         (Data::Text(text), Type::Date) => text.parse::<Date>().ok()?.into(),
         (Data::Text(text), Type::DateTime) => text.parse::<DateTime>().ok()?.into(),
@@ -208,7 +208,9 @@ fn library_object(heap: &mut Heap, data: &Data, class: Class) -> Option<Value> {
     let part = match (class, data) {
         (Class::BigInteger, _) => {
             let number = if let Data::Text(text) = data { text.parse::<Decimal>().ok()?.0 } else { exact(data)? };
-            return number.is_integer().then(|| big_integer(heap, number.with_scale(0).into_bigint_and_scale().0));
+            return number
+                .is_integer()
+                .then(|| big_integer(heap, number.with_scale(0).into_bigint_and_scale().0).ok())?;
         }
         (_, Data::Text(_) | Data::Date(_) | Data::DateTime(_)) if class.is_temporal() => {
             let text = if let Data::Text(text) = data { text } else { &data.to_string() };
@@ -301,7 +303,7 @@ fn to_primitive(data: &Data, primitive: Primitive) -> Option<Value> {
     let real = || match data {
         Data::Float(x) => Some(*x),
         Data::Integer(n) => Some(*n as f64).filter(|&x| x as i128 == i128::from(*n)),
-        Data::Decimal(number) => Some(decimals::to_double(&number.0)).filter(|x| x.is_finite()),
+        Data::Decimal(number) => Some(Exact::from(number.0.clone()).to_double()).filter(|x| x.is_finite()),
         Data::Text(text) if ["NaN", "Infinity", "-Infinity"].contains(&text.as_str()) => text.parse().ok(),
         _ => None,
     };

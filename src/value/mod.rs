@@ -29,11 +29,11 @@ mod tests;
 mod text;
 mod types;
 
-pub(crate) use arithmetic::{arithmetic, convert, negate};
+pub(crate) use arithmetic::{arithmetic, convert, int_arithmetic, long_arithmetic, negate, real_arithmetic};
 pub(crate) use class::Class;
 pub(crate) use collection::{elements, entries, new_list, new_set, size};
 pub use data::{Data, Date, DateTime, Decimal, Record, SpellingError};
-pub(crate) use decimals::{as_decimal, big_integer, decimal};
+pub(crate) use decimals::{Exact, as_decimal, big_integer, decimal};
 pub(crate) use equality::{equals, hash};
 pub(crate) use export::export;
 pub(crate) use fault::Fault;
@@ -50,7 +50,7 @@ pub(crate) use sketch::{sketch, sketch_fact};
 pub(crate) use strings::{Literals, StrId};
 pub(crate) use table::{End, Sorted, Store, Table};
 pub(crate) use temporal::{Temporal, Zone};
-pub(crate) use text::{to_text, write_text};
+pub(crate) use text::{to_text, write_padded, write_text};
 pub(crate) use types::{Primitive, Type, class_name, is_instance, runtime_type};
 
 /// A value inside the engine. The derived `==` is Java's identity, with equal strings always identical.
@@ -144,14 +144,16 @@ impl Comparison {
     /// Whether operands in this order pass. Unordered ones (NaN, or null against a value) pass only `!=`.
     #[inline]
     pub(crate) fn accepts(self, order: Option<std::cmp::Ordering>) -> bool {
-        order.map_or(self == Self::Ne, |order| match self {
-            Self::Eq => order.is_eq(),
-            Self::Ne => order.is_ne(),
-            Self::Lt => order.is_lt(),
-            Self::Le => order.is_le(),
-            Self::Gt => order.is_gt(),
-            Self::Ge => order.is_ge(),
-        })
+        // A bit for each of less, equal, greater and unordered.
+        let passing: u8 = match self {
+            Self::Eq => 0b0010,
+            Self::Ne => 0b1101,
+            Self::Lt => 0b0001,
+            Self::Le => 0b0011,
+            Self::Gt => 0b0100,
+            Self::Ge => 0b0110,
+        };
+        passing >> order.map_or(3, |order| order as i8 + 1) & 1 == 1
     }
 
     pub(crate) fn symbol(self) -> &'static str {

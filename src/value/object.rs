@@ -3,14 +3,12 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use bigdecimal::BigDecimal;
-
-use super::{Class, Heap, Table, Type, Value};
+use super::{Class, Exact, Heap, Table, Type, Value};
 
 /// A library object on the heap.
 #[derive(Clone, Debug)]
 pub(crate) enum Object {
-    Decimal(BigDecimal),
+    Decimal(Exact),
     /// A `StringBuilder`.
     Builder(String),
     Array(Vec<Value>),
@@ -99,7 +97,7 @@ impl Object {
     /// Roughly how much memory it holds outside its own slot.
     pub(crate) fn bytes(&self) -> usize {
         match self {
-            Self::Decimal(decimal) => decimal.as_bigint_and_scale().0.bits() as usize / 8,
+            Self::Decimal(decimal) => decimal.bytes(),
             Self::Builder(text) => text.len(),
             Self::Array(values) | Self::Composite(_, values) | Self::Entries(_, values) | Self::Lambda(_, values) => {
                 size_of_val(&values[..])

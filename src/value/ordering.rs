@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::equality::mix;
-use super::{Class, Comparison, Heap, Temporal, Value, as_decimal, decimals, equals, hash};
+use super::{Class, Comparison, Exact, Heap, Object, Temporal, Value, as_decimal, equals, hash};
 
 /// Compares as a constraint does. Null equals only null, NaN nothing, and neither has an order.
 #[inline]
@@ -37,6 +37,12 @@ pub(crate) fn order(heap: &Heap, left: Value, right: Value) -> Option<Ordering> 
         (Value::Bool(a), Value::Bool(b)) => Some(a.cmp(&b)),
         (Value::DateTime(x, a), Value::DateTime(y, b)) => Some((a, x).cmp(&(b, y))),
         (Value::Enum(a, x), Value::Enum(b, y)) => (a == b).then(|| x.cmp(&y)),
+        (Value::Object(a), Value::Object(b))
+            if let (Object::Decimal(a), Object::Decimal(b)) = (heap.object(a), heap.object(b)) =>
+        {
+            Some(a.order(b))
+        }
+        (Value::Long(a), Value::Long(b)) => Some(a.cmp(&b)),
         (Value::Object(_), Value::Object(_))
             if let (Some((class, a)), Some((other, b))) = (stand_in(heap, left), stand_in(heap, right)) =>
         {
@@ -66,12 +72,12 @@ fn order_texts(left: &str, right: &str) -> Ordering {
 }
 
 fn order_numbers(heap: &Heap, left: Value, right: Value) -> Option<Ordering> {
-    let against = |decimal: &bigdecimal::BigDecimal, other: Value| match other.real()? {
-        x if x.is_finite() => Some(decimal.cmp(&decimals::of_primitive(other)?)),
+    let against = |decimal: &Exact, other: Value| match other.real()? {
+        x if x.is_finite() => Some(decimal.order(&Exact::of_primitive(other)?)),
         x => 0.0.partial_cmp(&x),
     };
     match (as_decimal(heap, left), as_decimal(heap, right)) {
-        (Some(a), Some(b)) => Some(a.cmp(b)),
+        (Some(a), Some(b)) => Some(a.order(b)),
         (Some(a), None) => against(a, right),
         (None, Some(b)) => against(b, left).map(Ordering::reverse),
         (None, None) => {
@@ -86,7 +92,7 @@ fn order_numbers(heap: &Heap, left: Value, right: Value) -> Option<Ordering> {
 /// A well-mixed hash that is the same for values that [`compare`] finds equal.
 #[inline]
 pub(crate) fn loose_hash(heap: &Heap, value: Value) -> u64 {
-    match value.real().or_else(|| as_decimal(heap, value).map(decimals::to_double)) {
+    match value.real().or_else(|| as_decimal(heap, value).map(Exact::to_double)) {
         // Adding zero turns -0.0 into 0.0.
         Some(x) => mix((x + 0.0).to_bits()),
         None => hash(heap, value),

@@ -87,7 +87,7 @@ impl Table {
             for (key, value) in entries {
                 let hash = hash(heap, key);
                 match hashed.find(heap, hash, key) {
-                    Some((held, _)) => hashed.replace(hash, held, value),
+                    Some((place, _)) => hashed.replace(place, value),
                     None => hashed.add(hash, key, value, End::Back),
                 }
             }
@@ -146,8 +146,11 @@ impl Table {
 }
 
 /// Finding needs the heap and changing needs the table, which lives in the heap. So a change comes in two steps: find
-/// the key that the table holds, then name that very key.
+/// the place of the key, then name that place.
 impl Hashed {
+    /// Spares a small table two rounds of growing, for under a hundred bytes.
+    const FIRST_CAPACITY: usize = 14;
+
     fn new(buckets: Option<usize>) -> Self {
         Self { slots: Vec::new(), places: HashTable::new(), order: OnceLock::new(), buckets, is_used: false }
     }
@@ -164,32 +167,27 @@ impl Hashed {
         positions.into_iter().map(|(.., place)| place).collect()
     }
 
-    #[inline]
-    fn place(&self, hash: u64, is_key: impl Fn(Value) -> bool) -> Option<u32> {
-        let fits = |&place: &u32| self.slots[place as usize].is_some_and(|slot| slot.hash == hash && is_key(slot.key));
-        self.places.find(hash, fits).copied()
+    /// The place of a key, with the key that the table holds and its value.
+    #[inline(always)]
+    pub(crate) fn find(&self, heap: &Heap, hash: u64, key: Value) -> Option<(u32, (Value, Value))> {
+        self.places.iter_hash(hash).find_map(|&place| {
+            let slot = self.slots[place as usize].as_ref()?;
+            (slot.hash == hash && equals(heap, slot.key, key)).then_some((place, (slot.key, slot.value)))
+        })
     }
 
     #[inline]
-    pub(crate) fn find(&self, heap: &Heap, hash: u64, key: Value) -> Option<(Value, Value)> {
-        let place = self.place(hash, |held| equals(heap, held, key))?;
-        self.slots[place as usize].map(|slot| (slot.key, slot.value))
-    }
-
-    pub(crate) fn replace(&mut self, hash: u64, held: Value, value: Value) {
-        if let Some(place) = self.place(hash, |key| key.is_identical(held))
-            && let Some(slot) = &mut self.slots[place as usize]
-        {
+    pub(crate) fn replace(&mut self, place: u32, value: Value) {
+        if let Some(slot) = &mut self.slots[place as usize] {
             slot.value = value;
         }
     }
 
-    pub(crate) fn remove(&mut self, hash: u64, held: Value) {
-        let Some(place) = self.place(hash, |key| key.is_identical(held)) else { return };
+    pub(crate) fn remove(&mut self, place: u32) {
+        let Some(Slot { hash, .. }) = self.slots[place as usize].take() else { return };
         if let Ok(entry) = self.places.find_entry(hash, |&other| other == place) {
             entry.remove();
         }
-        self.slots[place as usize] = None;
         if self.slots.len() > 2 * self.places.len() {
             self.places = HashTable::with_capacity(self.places.len());
             self.order.take();
@@ -199,7 +197,9 @@ impl Hashed {
 
     /// Adds a key that is absent.
     pub(crate) fn add(&mut self, hash: u64, key: Value, value: Value, end: End) {
-        self.is_used = true;
+        if !std::mem::replace(&mut self.is_used, true) {
+            self.places = HashTable::with_capacity(Self::FIRST_CAPACITY);
+        }
         self.push(Slot { key, value, hash, end });
         self.grow_for(self.places.len() - usize::from(end == End::Front));
     }

@@ -41,7 +41,7 @@ impl Fixture {
     }
 
     fn decimal(&mut self, text: &str) -> Value {
-        decimal(&mut self.heap, text.parse().unwrap())
+        decimal(&mut self.heap, Exact::parse(text).unwrap())
     }
 }
 
@@ -175,5 +175,43 @@ fn bad_data_is_refused_with_its_path() {
         (Record::new("Plane").into(), "the rules declare no type `Plane`; did you mean `Plain`?"),
     ] {
         assert_eq!(import(&mut Fixture::new(), &data, &Type::OBJECT).unwrap_err().message(), message);
+    }
+}
+
+#[test]
+fn days_are_counted_as_the_calendar_library_counts_them() {
+    use jiff::civil::Date;
+    assert_eq!(calendar::DAYS, calendar::days(Date::MIN)..=calendar::days(Date::MAX));
+    for days in calendar::DAYS.step_by(397).chain(10_000..12_000).chain([*calendar::DAYS.end()]) {
+        let date = calendar::date_time(i64::from(days) * calendar::DAY, 0).date();
+        assert_eq!((calendar::date(days), calendar::days(date)), (date, days));
+    }
+}
+
+#[test]
+fn equal_strings_are_one_however_they_were_made_and_across_collections() {
+    let mut literals = Literals::default();
+    let literal = Value::Str(literals.intern("abé"));
+    let mut heap = Heap::new(Arc::default(), Arc::new(literals));
+    let (mut rng, mut live) = (fastrand::Rng::with_seed(1), vec![(literal, String::from("abé"))]);
+    for _ in 0..3000 {
+        let (Value::Str(whole), text) = live[rng.usize(..live.len())].clone() else { unreachable!() };
+        let made = if rng.bool() {
+            let start = text.floor_char_boundary(rng.usize(..=text.len()));
+            let end = text.floor_char_boundary(rng.usize(start..=text.len()));
+            (heap.substring(whole, start..end), text[start..end].to_owned())
+        } else {
+            let text: String = (0..rng.usize(..7)).filter_map(|_| rng.choice(['a', 'b', 'é'])).collect();
+            (heap.string(&text), text)
+        };
+        for (value, text) in &live {
+            assert_eq!(*value == made.0, *text == made.1, "{text} {}", made.1);
+        }
+        live.push(made);
+        if live.len() == 40 {
+            live.retain(|&(value, _)| value == literal || rng.bool());
+            heap.collect(live.iter().map(|&(value, _)| value));
+            live.iter().for_each(|(value, text)| assert_eq!(&to_text(&heap, *value).unwrap(), text));
+        }
     }
 }

@@ -3,17 +3,28 @@
 use std::fmt::Write;
 
 use super::{
-    Class, DEEPEST, Digits, Fault, Heap, Object, RecordId, Temporal, TypeId, Value, Zone, calendar, class_name,
-    decimals, elements, entries,
+    Class, DEEPEST, Digits, Exact, Fault, Heap, Object, RecordId, Temporal, TypeId, Value, Zone, calendar, class_name,
+    elements, entries,
 };
 
 /// Appends what `String.valueOf` gives. Fails on a cycle, or if the text outgrows the heap's limit.
+#[inline]
 pub(crate) fn write_text(heap: &Heap, value: Value, out: &mut String) -> Result<(), Fault> {
-    Writer { heap, out }.value(value, 0)
+    let Value::Str(id) = value else { return Writer { heap, out }.value(value, 0) };
+    out.push_str(heap.str(id));
+    heap.ensure_room(out.len())
+}
+
+/// Appends a number with zeros before it, up to a width.
+pub(crate) fn write_padded(n: u64, width: usize, out: &mut String) {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(n);
+    (digits.len()..width).for_each(|_| out.push('0'));
+    out.push_str(digits);
 }
 
 pub(crate) fn to_text(heap: &Heap, value: Value) -> Result<String, Fault> {
-    let mut text = String::new();
+    let mut text = heap.buffer();
     write_text(heap, value, &mut text).map(|()| text)
 }
 
@@ -40,9 +51,10 @@ impl Writer<'_> {
             Value::Bool(flag) => out.push_str(if flag { "true" } else { "false" }),
             // Java's encoders also write half of a surrogate pair as a question mark.
             Value::Char(unit) => out.push(char::from_u32(unit.into()).unwrap_or('?')),
-            Value::Int(n) => _ = write!(out, "{n}"),
-            Value::Long(n) => _ = write!(out, "{n}"),
+            Value::Int(n) => out.push_str(itoa::Buffer::new().format(n)),
+            Value::Long(n) => out.push_str(itoa::Buffer::new().format(n)),
             Value::Float(x) => Digits::write_float(x, out),
+            Value::Double(x) if let Some(few) = Exact::of_short_double(x) => few.write_plain(out),
             Value::Double(x) => Digits::write_double(x, out),
             Value::Date(days) => calendar::write_date(calendar::date(days), out),
             Value::DateTime(nanos, seconds) => calendar::write_date_time(calendar::date_time(seconds, nanos), out),
@@ -71,7 +83,7 @@ impl Writer<'_> {
 
     fn object(&mut self, this: Value, object: &Object, depth: usize) -> Result<(), Fault> {
         match object {
-            Object::Decimal(number) => decimals::write(number, self.out),
+            Object::Decimal(number) => number.write(self.out),
             Object::Builder(text) => self.out.push_str(text),
             Object::Entry { key, value, .. } => self.entry((*key, *value), depth)?,
             _ if let Some(time) = Temporal::of(self.heap, this) => time.write(self.out),

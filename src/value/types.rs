@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Class, Heap, Schema, TypeId, Value};
+use super::{Class, Heap, Object, Schema, TypeId, Value};
 
 /// Java's primitive types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -174,10 +174,22 @@ pub(crate) fn class_name(heap: &Heap, value: Value) -> String {
 }
 
 /// Java's `instanceof`: false for null, and blind to type arguments. A primitive type stands for its box.
+#[inline(always)]
 pub(crate) fn is_instance(heap: &Heap, value: Value, ty: &Type) -> bool {
     match (value, ty) {
         (Value::Null, _) => false,
+        (Value::Str(_), Type::String)
+        | (Value::Int(_), Type::Boxed(Primitive::Int))
+        | (Value::Long(_), Type::Boxed(Primitive::Long))
+        | (Value::Double(_), Type::Boxed(Primitive::Double)) => true,
+        (Value::Object(id), Type::Decimal) => matches!(heap.object(id), Object::Decimal(_)),
         (Value::Record(record), Type::Record(ancestor)) => heap.schema().extends(heap.type_of(record), *ancestor),
+        _ => is_rarer_instance(heap, value, ty),
+    }
+}
+
+fn is_rarer_instance(heap: &Heap, value: Value, ty: &Type) -> bool {
+    match (value, ty) {
         (Value::Int(n), _) if ty.primitive() == Some(Primitive::Byte) => i8::try_from(n).is_ok(),
         (Value::Int(n), _) if ty.primitive() == Some(Primitive::Short) => i16::try_from(n).is_ok(),
         (Value::Object(id), Type::Array(element)) => heap.object(id).as_array().is_some_and(|items| {

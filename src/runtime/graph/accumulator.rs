@@ -10,7 +10,7 @@ use super::{Row, RowId};
 use crate::library::Journal;
 use crate::model::AggregateKind;
 use crate::sets::{Scalar, double_rank};
-use crate::value::{self, Fault, Heap, Primitive, Type, Value, decimals};
+use crate::value::{self, Exact, Fault, Heap, Primitive, Type, Value};
 
 /// The totals of one `accumulate` for one tuple.
 #[derive(Default)]
@@ -56,7 +56,7 @@ enum Sum {
     Int(i32),
     Long(i64),
     Real(RealSum),
-    Decimal(BigDecimal),
+    Decimal(Exact),
 }
 
 /// A value's place in its natural order, without the heap.
@@ -169,7 +169,7 @@ impl Group {
 impl Total {
     fn new(kind: AggregateKind, input: &Type) -> Self {
         let sum = match (kind, input.primitive()) {
-            _ if *input == Type::Decimal => Sum::Decimal(BigDecimal::default()),
+            _ if *input == Type::Decimal => Sum::Decimal(0.into()),
             (AggregateKind::Sum, Some(Primitive::Int)) => Sum::Int(0),
             (AggregateKind::Sum, Some(Primitive::Long)) => Sum::Long(0),
             _ => Sum::Real(RealSum::default()),
@@ -205,7 +205,7 @@ impl Sum {
             Self::Real(sum) => sum.apply(value.real().unwrap_or(0.0), sign),
             Self::Decimal(sum) => {
                 if let Some(term) = value::as_decimal(heap, value) {
-                    *sum = if sign > 0 { decimals::add(sum, term) } else { decimals::subtract(sum, term) }?;
+                    *sum = if sign > 0 { sum.add(term) } else { sum.subtract(term) }?;
                 }
             }
         }
@@ -223,7 +223,7 @@ impl Sum {
             Self::Real(sum) => Value::Double(if average { sum.value() / terms as f64 } else { sum.value() }),
             // Drools rounds a mean of decimals to the scale of their sum.
             Self::Decimal(sum) if average => {
-                let mean = (&*sum / terms).with_scale_round(sum.fractional_digit_count(), RoundingMode::HalfUp);
+                let mean = (&*sum.wide() / terms).with_scale_round(sum.scale(), RoundingMode::HalfUp);
                 value::decimal(heap, mean)
             }
             Self::Decimal(sum) => value::decimal(heap, sum.clone()),
@@ -236,7 +236,7 @@ fn magnitude(heap: &Heap, value: Value) -> Magnitude {
     let wide = match (value, value::as_decimal(heap, value)) {
         (Value::DateTime(nanos, seconds), _) => WideMagnitude::Time(seconds, nanos),
         (Value::Str(text), _) => WideMagnitude::Text(heap.str(text).encode_utf16().collect()),
-        (_, Some(decimal)) => WideMagnitude::Decimal(decimal.clone()),
+        (_, Some(decimal)) => WideMagnitude::Decimal(decimal.wide().into_owned()),
         // As in `Double.compareTo`, NaN is above everything.
         _ => return Magnitude::Rank(Scalar::rank_of(value).map_or(double_rank(f64::NAN), |rank| rank as i64)),
     };

@@ -121,8 +121,7 @@ impl<'a> Capture<'a> {
 fn open_object(heap: &Heap, object: &Object) -> (Kind, Vec<Value>) {
     match object {
         Object::Decimal(decimal) => {
-            let (digits, scale) = decimal.as_bigint_and_scale();
-            (Kind::Decimal(digits.to_signed_bytes_le(), scale), Vec::new())
+            (Kind::Decimal(decimal.unscaled().to_signed_bytes_le(), decimal.scale()), Vec::new())
         }
         Object::Builder(text) => (Kind::Builder(text.clone()), Vec::new()),
         Object::Array(items) => (Kind::Array, items.clone()),

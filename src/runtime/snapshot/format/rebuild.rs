@@ -100,8 +100,8 @@ impl<'a> Rebuilt<'a> {
             (Value::Int(n), Some(Primitive::Long)) => Value::Long(n.into()),
             (Value::Int(n), Some(Primitive::Double)) => Value::Double(n.into()),
             (Value::Float(x), Some(Primitive::Double)) => Value::Double(x.into()),
-            (Value::Int(n), _) if *ty == Type::Decimal => value::decimal(heap, n.into()),
-            (Value::Long(n), _) if *ty == Type::Decimal => value::decimal(heap, n.into()),
+            (Value::Int(n), _) if *ty == Type::Decimal => value::decimal(heap, i64::from(n)),
+            (Value::Long(n), _) if *ty == Type::Decimal => value::decimal(heap, n),
             _ => {
                 let (found, wanted) = (value::class_name(heap, value), ty.display(&self.schema));
                 self.misfit(format!("{} is now of type `{wanted}`, and a saved value is `{found}`", holder()));
@@ -155,7 +155,7 @@ impl<'a> Rebuilt<'a> {
         let object = match &node.kind {
             Kind::Record(_) => return,
             Kind::Decimal(digits, scale) => {
-                Object::Decimal(BigDecimal::new(BigInt::from_signed_bytes_le(digits), *scale))
+                Object::Decimal(BigDecimal::new(BigInt::from_signed_bytes_le(digits), *scale).into())
             }
             Kind::Builder(text) => Object::Builder(text.clone()),
             Kind::Array => Object::Array(held),

@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use smallvec::SmallVec;
 
-use super::{Class, FieldId, Heap, Object, Part, RecordId, Value};
+use super::{Class, Heap, Object, Part, RecordId, Value};
 
 /// The parts of a value that `equals` looks at.
 pub(super) enum Structure {
@@ -25,23 +25,15 @@ pub(super) enum Kind {
     Library(Class),
 }
 
-fn keys(heap: &Heap, record: RecordId) -> impl Iterator<Item = Value> {
-    let declaration = &heap.schema()[heap.type_of(record)];
-    declaration.field_ids().filter(|&field| declaration[field].key).map(move |field| heap.field(record, field))
-}
-
 pub(super) fn structure(heap: &Heap, value: Value) -> Structure {
     let ordered = |class, parts| Structure::Ordered(Kind::Library(class), parts);
     let set = |items: &mut dyn Iterator<Item = Value>| {
         Structure::Unordered(Kind::Library(Class::Set), items.map(|item| (item, Value::Null)).collect())
     };
     if let Value::Record(record) = value {
-        let keys: SmallVec<_> = keys(heap, record).collect();
-        return if keys.is_empty() {
-            Structure::Opaque
-        } else {
-            Structure::Ordered(Kind::Record(heap.type_of(record)), keys)
-        };
+        let ty = heap.type_of(record);
+        let keys: SmallVec<_> = heap.schema().keys(ty).iter().map(|&field| heap.field(record, field)).collect();
+        return if keys.is_empty() { Structure::Opaque } else { Structure::Ordered(Kind::Record(ty), keys) };
     }
     match heap.as_object(value) {
         Some(Object::Sequence(list)) if list.class != Class::ArrayDeque => {
@@ -64,7 +56,11 @@ pub(super) fn structure(heap: &Heap, value: Value) -> Structure {
 /// Java's `equals`: by `@key` fields for a record, or by identity if it has none. Null equals null.
 #[inline]
 pub(crate) fn equals(heap: &Heap, left: Value, right: Value) -> bool {
-    at_a_glance(heap, left, right).unwrap_or_else(|| deeply_equal(heap, left, right))
+    let verdict = match (left, right) {
+        (Value::Record(a), Value::Record(b)) if a != b => by_plain_keys(heap, a, b),
+        _ => at_a_glance(heap, left, right),
+    };
+    verdict.unwrap_or_else(|| deeply_equal(heap, left, right))
 }
 
 /// The answer, if it needs no look inside the values.
@@ -81,17 +77,28 @@ fn at_a_glance(heap: &Heap, left: Value, right: Value) -> Option<bool> {
     }
 }
 
-fn deeply_equal(heap: &Heap, left: Value, right: Value) -> bool {
-    // Records whose keys are plain values are the common case, and need no work list.
-    if let (Value::Record(a), Value::Record(b)) = (left, right) {
-        let mut verdicts = keys(heap, a).zip(keys(heap, b)).map(|(a, b)| at_a_glance(heap, a, b)).peekable();
-        if verdicts.peek().is_none() {
-            return false;
-        }
-        if let Some(verdict) = verdicts.find(|&verdict| verdict != Some(true)).unwrap_or(Some(true)) {
-            return verdict;
+/// The answer for two records, if their keys need no work list. That is the common case.
+#[inline]
+fn by_plain_keys(heap: &Heap, left: RecordId, right: RecordId) -> Option<bool> {
+    let ty = heap.type_of(left);
+    if ty != heap.type_of(right) {
+        return Some(false);
+    }
+    let keys = heap.schema().keys(ty);
+    for &field in keys {
+        let is_equal = match (heap.field_ref(left, field), heap.field_ref(right, field)) {
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (&a, &b) => at_a_glance(heap, a, b)?,
+        };
+        if !is_equal {
+            return Some(false);
         }
     }
+    Some(!keys.is_empty())
+}
+
+#[inline(never)]
+fn deeply_equal(heap: &Heap, left: Value, right: Value) -> bool {
     Matcher { heap, assumed: HashSet::default(), trail: Vec::new() }.run(&[(left, right)], 0)
 }
 
@@ -168,10 +175,11 @@ fn bits(value: Value) -> u64 {
     }
 }
 
+/// Facts come from outside, and with a known seed could be chosen to collide.
+static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
 #[inline]
 pub(super) fn mix(value: impl Hash) -> u64 {
-    // Facts come from outside, and with a known seed could be chosen to collide.
-    static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
     HASHER.hash_one(value)
 }
 
@@ -185,24 +193,36 @@ pub(crate) fn hash(heap: &Heap, value: Value) -> u64 {
 #[inline]
 fn hash_within(heap: &Heap, value: Value, budget: usize) -> u64 {
     match value {
-        Value::Record(_) | Value::Object(_) => hash_parts(heap, value, budget),
+        Value::Record(_) if budget == 0 => 0,
+        Value::Record(record) => hash_record(heap, record, budget),
+        Value::Object(_) => hash_parts(heap, value, budget),
         _ => mix(bits(value)),
     }
 }
 
 /// Truth maintenance hashes every logical fact, so records go without the list of their parts.
-#[inline]
 fn hash_record(heap: &Heap, record: RecordId, budget: usize) -> u64 {
-    let ty = heap.type_of(record);
-    let (fields, mut sum) = (&heap.schema()[ty].fields, None);
-    for (field, _) in (0..).map(FieldId).zip(fields).filter(|(_, field)| field.key) {
+    let (ty, hasher) = (heap.type_of(record), &*HASHER);
+    let keys = heap.schema().keys(ty);
+    if keys.is_empty() {
+        return hasher.hash_one(record);
+    }
+    let mut sum = ty.index() as u64;
+    for &field in keys {
         let part = match *heap.field_ref(record, field) {
             Value::Int(number) => number as u64,
-            part => hash_within(heap, part, budget / (fields.len() + 1)),
+            Value::Long(number) => number as u64,
+            Value::Str(id) => id.bits().into(),
+            part => hash_key(heap, part, budget / (keys.len() + 1)),
         };
-        sum = Some(mix((sum.unwrap_or(ty.index() as u64), part)));
+        sum = hasher.hash_one((sum, part));
     }
-    sum.unwrap_or_else(|| mix(bits(Value::Record(record))))
+    sum
+}
+
+#[inline(never)]
+fn hash_key(heap: &Heap, key: Value, budget: usize) -> u64 {
+    hash_within(heap, key, budget)
 }
 
 fn hash_parts(heap: &Heap, value: Value, budget: usize) -> u64 {
@@ -211,9 +231,6 @@ fn hash_parts(heap: &Heap, value: Value, budget: usize) -> u64 {
     }
     if budget == 0 {
         return 0;
-    }
-    if let Value::Record(record) = value {
-        return hash_record(heap, record, budget);
     }
     match structure(heap, value) {
         Structure::Opaque => mix(bits(value)),

@@ -1,6 +1,7 @@
 //! The declared types of a rule base.
 
 use std::ops::{Index, IndexMut};
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 
@@ -132,6 +133,8 @@ impl Index<FieldId> for Declaration {
 #[derive(Clone, Debug)]
 pub(crate) struct Schema {
     types: IndexMap<String, Declaration>,
+    /// By type. Listed when first asked for, and again after any change.
+    keys: OnceLock<Box<[Box<[FieldId]>]>>,
 }
 
 impl Default for Schema {
@@ -142,13 +145,15 @@ impl Default for Schema {
             let constants = constants.split(' ').map(String::from).collect();
             (format!("{package}.{name}"), Declaration::new(name, Shape::Enum(constants)))
         });
-        Self { types: std::iter::once((wrapper.name.clone(), wrapper)).chain(enums).collect() }
+        let types = std::iter::once((wrapper.name.clone(), wrapper)).chain(enums).collect();
+        Self { types, keys: OnceLock::new() }
     }
 }
 
 impl Schema {
     /// Adds a type, or fails with the one that has the name already.
     pub(crate) fn declare(&mut self, qualified_name: String, declaration: Declaration) -> Result<TypeId, TypeId> {
+        self.keys.take();
         match self.qualified(&qualified_name) {
             Some(existing) => Err(existing),
             None => Ok(TypeId(self.types.insert_full(qualified_name, declaration).0 as u32)),
@@ -184,6 +189,13 @@ impl Schema {
         (0..).zip(&self.types).map(|(index, (name, declaration))| (TypeId(index), name.as_str(), declaration))
     }
 
+    /// The `@key` fields of a type.
+    #[inline(always)]
+    pub(super) fn keys(&self, id: TypeId) -> &[FieldId] {
+        let of = |ty: &Declaration| ty.field_ids().filter(|&field| ty[field].key).collect();
+        &self.keys.get_or_init(|| self.types.values().map(of).collect())[id.index()]
+    }
+
     /// The type itself, then its parent, and so on.
     pub(crate) fn ancestry(&self, id: TypeId) -> impl Iterator<Item = TypeId> {
         std::iter::successors(Some(id), |&id| self[id].parent)
@@ -204,6 +216,7 @@ impl Index<TypeId> for Schema {
 
 impl IndexMut<TypeId> for Schema {
     fn index_mut(&mut self, id: TypeId) -> &mut Declaration {
+        self.keys.take();
         &mut self.types[id.index()]
     }
 }

@@ -4,7 +4,7 @@
 //! have equal ids, and none outlives its session. A table keeps all its text in one buffer, so making a string
 //! allocates nothing, a part of one is not even copied, and a dead one costs next to nothing to free.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -30,15 +30,47 @@ pub(crate) struct Literals {
 
 impl Literals {
     pub(crate) fn intern(&mut self, text: &str) -> StrId {
-        let hash = self.hash(text.as_bytes());
-        StrId(self.table.find(hash, text.as_bytes()).unwrap_or_else(|| self.table.append(hash, text)))
+        let digest = self.digest(text.as_bytes());
+        StrId(self.table.find(digest, text.as_bytes()).unwrap_or_else(|| self.table.append(digest, text)))
     }
 
     #[inline(always)]
+    fn digest(&self, text: &[u8]) -> Digest {
+        let ends = ends(text);
+        let hash = if text.len() <= Digest::WHOLE { self.hasher.hash_one((ends[0], ends[1])) } else { self.hash(text) };
+        Digest { ends, hash }
+    }
+
+    #[inline(never)]
     fn hash(&self, text: &[u8]) -> u64 {
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write(text);
-        hasher.finish()
+        self.hasher.hash_one(text)
+    }
+}
+
+/// What a text is looked up by. Most texts are short, and are then told apart without a look at their bytes.
+#[derive(Clone, Copy, Debug, Default)]
+struct Digest {
+    ends: [u64; 2],
+    hash: u64,
+}
+
+impl Digest {
+    /// Up to this length, texts of one length are equal if their ends are.
+    const WHOLE: usize = 16;
+}
+
+/// Some bytes from each end of a text, which may overlap.
+#[inline(always)]
+fn ends(text: &[u8]) -> [u64; 2] {
+    if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+        return [u64::from_le_bytes(*first), u64::from_le_bytes(*last)];
+    }
+    if let (Some(first), Some(last)) = (text.first_chunk(), text.last_chunk()) {
+        return [u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into()];
+    }
+    match (text.first_chunk(), text.last()) {
+        (Some(first), Some(&last)) => [u16::from_le_bytes(*first).into(), last.into()],
+        (_, last) => [0, last.map_or(0, |&last| last.into())],
     }
 }
 
@@ -55,7 +87,7 @@ struct Table {
 struct Entry {
     /// Of the table's text.
     bytes: Range<usize>,
-    hash: u64,
+    digest: Digest,
 }
 
 impl Table {
@@ -65,16 +97,20 @@ impl Table {
     }
 
     #[inline(always)]
-    fn find(&self, hash: u64, text: &[u8]) -> Option<u32> {
-        let holds = |&place: &u32| &self.text.as_bytes()[self.entries[place as usize].bytes.clone()] == text;
-        self.places.find(hash, holds).copied()
+    fn find(&self, digest: Digest, text: &[u8]) -> Option<u32> {
+        let holds = |&place: &u32| {
+            let Entry { bytes, digest: Digest { ends: [first, last], .. } } = &self.entries[place as usize];
+            (*first, *last, bytes.end - bytes.start) == (digest.ends[0], digest.ends[1], text.len())
+                && (text.len() <= Digest::WHOLE || &self.text.as_bytes()[bytes.clone()] == text)
+        };
+        self.places.find(digest.hash, holds).copied()
     }
 
     #[inline(always)]
-    fn append(&mut self, hash: u64, text: &str) -> u32 {
+    fn append(&mut self, digest: Digest, text: &str) -> u32 {
         let start = self.text.len();
         self.text.push_str(text);
-        self.add(Entry { bytes: start..start + text.len(), hash })
+        self.add(Entry { bytes: start..start + text.len(), digest })
     }
 
     #[inline(always)]
@@ -83,7 +119,7 @@ impl Table {
             self.entries.push(Entry::default());
             self.entries.len() as u32 - 1
         });
-        self.places.insert_unique(entry.hash, place, |&place| self.entries[place as usize].hash);
+        self.places.insert_unique(entry.digest.hash, place, |&place| self.entries[place as usize].digest.hash);
         self.entries[place as usize] = entry;
         place
     }
@@ -100,7 +136,8 @@ impl Table {
                 let start = self.text.len();
                 self.text.push_str(&old[entry.bytes.clone()]);
                 entry.bytes = start..self.text.len();
-                self.places.insert_unique(entry.hash, place as u32, |&place| self.entries[place as usize].hash);
+                self.places
+                    .insert_unique(entry.digest.hash, place as u32, |&place| self.entries[place as usize].digest.hash);
             } else {
                 entry.bytes = 0..0;
                 self.free.push(place as u32);
@@ -119,16 +156,16 @@ pub(super) struct Strings {
 
 impl Strings {
     /// What a string costs beside its text: its entry, and its room in the tables.
-    const OVERHEAD: usize = 40;
+    const OVERHEAD: usize = 48;
 
     pub(super) fn new(literals: Arc<Literals>) -> Self {
         Self { literals, own: Table::default(), bytes: 0 }
     }
 
     pub(super) fn intern(&mut self, text: &str) -> StrId {
-        let hash = self.literals.hash(text.as_bytes());
-        self.find(hash, text.as_bytes()).unwrap_or_else(|| {
-            let place = self.own.append(hash, text);
+        let digest = self.literals.digest(text.as_bytes());
+        self.find(digest, text.as_bytes()).unwrap_or_else(|| {
+            let place = self.own.append(digest, text);
             self.count(place, text.len())
         })
     }
@@ -144,16 +181,16 @@ impl Strings {
         }
         let bytes = all.start + part.start..all.start + part.end;
         let text = &self.own.text.as_bytes()[bytes.clone()];
-        let hash = self.literals.hash(text);
-        self.find(hash, text).unwrap_or_else(|| {
-            let place = self.own.add(Entry { bytes, hash });
+        let digest = self.literals.digest(text);
+        self.find(digest, text).unwrap_or_else(|| {
+            let place = self.own.add(Entry { bytes, digest });
             self.count(place, part.len())
         })
     }
 
     #[inline(always)]
-    fn find(&self, hash: u64, text: &[u8]) -> Option<StrId> {
-        self.literals.table.find(hash, text).map(StrId).or_else(|| Some(self.own_id(self.own.find(hash, text)?)))
+    fn find(&self, digest: Digest, text: &[u8]) -> Option<StrId> {
+        self.literals.table.find(digest, text).map(StrId).or_else(|| Some(self.own_id(self.own.find(digest, text)?)))
     }
 
     /// Accounts for a new string. One that shares its text counts in full, since a collection gives it its own.

@@ -215,3 +215,18 @@ fn equal_strings_are_one_however_they_were_made_and_across_collections() {
         }
     }
 }
+
+#[test]
+fn strings_differ_by_their_length_and_by_any_one_byte() {
+    let (mut heap, mut seen) = (Heap::new(Arc::default(), Arc::default()), Vec::new());
+    for (filler, length) in ['\0', 'a'].into_iter().flat_map(|filler| (1..20).map(move |length| (filler, length))) {
+        for odd in 0..=length {
+            let text: String = (0..length).map(|place| if place == odd { 'b' } else { filler }).collect();
+            seen.push((heap.string(&text), text));
+        }
+    }
+    seen.push((heap.string(""), String::new()));
+    for (value, text) in &seen {
+        assert_eq!((heap.string(text), &to_text(&heap, *value).unwrap()), (*value, text));
+    }
+}

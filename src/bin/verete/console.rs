@@ -1,11 +1,15 @@
 //! Files, the terminal and exit codes, as every subcommand uses them.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use verete::report::{self, Colour};
 use verete::{Diagnostic, InputError, LoadError, Source, Sources};
+
+use crate::writing;
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,19 +68,16 @@ impl From<InputError> for Failure {
     }
 }
 
-/// A failure to write to standard output. A reader that has seen enough and closed the pipe is no error.
+/// A failure to write to standard output.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::BrokenPipe => Self { exit: Exit::Done, text: String::new() },
-            _ => Self::new(Exit::Stopped, format_args!("cannot write the output: {error}")),
-        }
+        Self::new(Exit::Stopped, format_args!("cannot write the output: {error}"))
     }
 }
 
 /// Standard output. Colour codes are dropped unless it is a terminal that wants them.
 pub fn stdout() -> impl Write {
-    BufWriter::new(anstream::stdout().lock())
+    BufWriter::new(writing::Stdout(anstream::stdout().lock()))
 }
 
 /// Writes to standard error. If that fails there is nobody left to tell.
@@ -90,7 +91,18 @@ pub fn warn(diagnostics: &[Diagnostic], sources: &Sources) {
 }
 
 fn render(diagnostics: &[Diagnostic], sources: &Sources) -> String {
-    diagnostics.iter().map(|diagnostic| report::diagnostic(diagnostic, sources, Colour::Always) + "\n\n").collect()
+    /// Of each severity. Each quotes its line, which may be the whole file.
+    const MOST_SHOWN: usize = 200;
+    let (mut text, mut counts) = (String::new(), BTreeMap::<_, usize>::new());
+    for diagnostic in diagnostics {
+        if *counts.entry(diagnostic.severity).and_modify(|count| *count += 1).or_insert(1) <= MOST_SHOWN {
+            text += &(report::diagnostic(diagnostic, sources, Colour::Always) + "\n\n");
+        }
+    }
+    for (severity, count) in counts.into_iter().filter(|&(_, count)| count > MOST_SHOWN) {
+        text += &format!("and {}\n\n", counted(count - MOST_SHOWN, &format!("more {severity}")));
+    }
+    text
 }
 
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>, Failure> {
@@ -139,17 +151,11 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
 
 /// Replaces a file whole or not at all.
 pub fn write_file(path: &Path, contents: &[u8]) -> Result<(), Failure> {
-    let write = || {
-        if path.metadata().is_ok_and(|existing| !existing.is_file()) {
-            return std::fs::write(path, contents); // A device or a pipe must not be replaced.
-        }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Made as any new file is, since a temporary one would be readable by its owner alone.
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(contents)?;
-        file.persist(path).map(drop).map_err(|failure| failure.error)
-    };
-    write().map_err(|error| Failure::bad_input(format_args!("cannot write {}: {error}", path.display())))
+    writing::replace(path, contents).map_err(|error| {
+        let has_no_room = matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge);
+        let exit = if has_no_room { Exit::Stopped } else { Exit::BadInput };
+        Failure::new(exit, format_args!("cannot write {}: {error}", path.display()))
+    })
 }
 
 /// Such as `1 row` or `1,200 rows`.

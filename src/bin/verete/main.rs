@@ -14,6 +14,7 @@ mod pages;
 mod run;
 mod table;
 mod types;
+mod writing;
 
 use std::process::ExitCode;
 
@@ -60,6 +61,7 @@ fn main() -> ExitCode {
     if std::env::args_os().nth(1).is_some_and(|command| command == "run" || command == "check") {
         pages::restart_with_huge_pages();
     }
+    writing::survive_size_limits();
     let outcome: Outcome = match Arguments::parse().command {
         Command::Run(command) => command.run(),
         Command::Graph(command) => command.run(),

@@ -1,6 +1,6 @@
 //! Where a command's result goes.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::PathBuf;
 
 use crate::console::{self, Exit, Outcome};
@@ -27,13 +27,11 @@ impl Destination {
     }
 }
 
-/// Writes to standard output. A reader that closes the pipe early does not change the verdict.
+/// Writes to standard output.
 pub fn print(text: &str, exit: Exit) -> Outcome {
     let mut out = console::stdout();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(exit),
-    }
+    out.write_all(text.as_bytes()).and_then(|()| out.flush())?;
+    Ok(exit)
 }
 
 /// Text from a file on one line, where it cannot steer a terminal.

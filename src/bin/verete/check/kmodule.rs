@@ -5,6 +5,11 @@ use std::path::{Path, PathBuf};
 use super::bases::Base;
 use crate::console::{self, Failure};
 
+/// Nested namespaces take memory that is quadratic in the size.
+const MOST_BYTES: usize = 256 << 10;
+/// Each base is checked apart, with all that it includes.
+const MOST_BASES: usize = 1000;
+
 pub struct Module {
     pub path: PathBuf,
     /// The folder that holds `META-INF` and the rules.
@@ -24,6 +29,10 @@ struct KieBase {
 impl Module {
     pub fn read(path: &Path) -> Result<Self, Failure> {
         let source = console::read_source(path)?;
+        let too_large = |fault| Err(Failure::bad_input(format_args!("{} {fault}", path.display())));
+        if source.text().len() > MOST_BYTES {
+            return too_large(format!("is larger than {} KiB", MOST_BYTES >> 10));
+        }
         let document = roxmltree::Document::parse(source.text().trim_start())
             .map_err(|error| Failure::bad_input(format_args!("{} is not XML: {error}", path.display())))?;
         let base = |element: roxmltree::Node<'_, '_>| {
@@ -36,7 +45,9 @@ impl Module {
             KieBase { name, packages: list("packages"), includes: list("includes"), equality }
         };
         let mut bases: Vec<_> = document.descendants().filter(|node| node.has_tag_name("kbase")).map(base).collect();
-        if bases.is_empty() {
+        if bases.len() > MOST_BASES {
+            return too_large(format!("has more than {MOST_BASES} bases"));
+        } else if bases.is_empty() {
             bases.push(KieBase { name: "default".into(), ..KieBase::default() });
         }
         let folder = path.parent().unwrap_or(path);

@@ -123,7 +123,9 @@ impl Arguments {
         let most = self.steps.unwrap_or(if matches!(chooser, Chooser::Random) { DEFAULT_STEPS } else { usize::MAX });
         let mut out = console::stdout();
         self.show(&mut out, simulation, run)?;
-        while run.steps.len() < most {
+        // With no reader and no file to write, further steps would be for nobody.
+        let is_wanted = || !crate::writing::is_unread() || self.trails.trail.is_some() || self.trails.unfold.is_some();
+        while run.steps.len() < most && is_wanted() {
             let step = match &mut chooser {
                 Chooser::Random => self.draw(simulation)?,
                 Chooser::Script(steps) => {

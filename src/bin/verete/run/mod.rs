@@ -147,7 +147,7 @@ impl Command {
         let (mut session, names) = self.saving.open(&rules, self.limits.limits())?;
         self.setting.prepare(&mut session);
         self.questions.prepare(&mut session);
-        let transcript = Transcript::attach(&mut session, self.format, self.trace);
+        let mut transcript = Transcript::attach(&mut session, self.format, self.trace, self.saving.saves());
         let inserted = self.facts.iter().try_for_each(|file| self.reading.insert(file, &mut session));
         let inserted = inserted.map_err(|(error, path)| failure(error, &path, &rules));
         let mut player = Player::new(&mut session);
@@ -161,6 +161,9 @@ impl Command {
             Ok(replies) => (replies, played.and_then(|()| self.saving.close(&rules, &mut session, &names))),
             Err(failure) => (questions::Replies::default(), played.and(Err(failure))),
         };
+        if played.is_err() {
+            transcript.abridge();
+        }
         // A run that the rules stopped still shows how far it got.
         let shown = match &played {
             Err(failure) if failure.exit() != Exit::Stopped => Ok(()),
@@ -168,7 +171,8 @@ impl Command {
         };
         // The process is about to end, and freeing these piece by piece would only delay that.
         std::mem::forget((rules, session));
-        played.and(shown).map(|()| Exit::Done)
+        // The snapshot comes last, so that a run whose result was lost can be repeated.
+        played.and_then(|snapshot| shown.and_then(|()| self.saving.write(snapshot))).map(|()| Exit::Done)
     }
 
     fn load(&self) -> Result<RuleBase, Failure> {

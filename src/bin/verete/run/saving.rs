@@ -21,7 +21,11 @@ pub struct Saving {
 
 impl Saving {
     pub fn any(&self) -> bool {
-        self.restore.is_some() || self.save.is_some()
+        self.restore.is_some() || self.saves()
+    }
+
+    pub fn saves(&self) -> bool {
+        self.save.is_some()
     }
 
     /// The session to start from, and the names of its facts.
@@ -47,8 +51,11 @@ impl Saving {
         Ok((session, names.collect()))
     }
 
-    pub fn close(&self, rules: &RuleBase, session: &mut Session, names: &Names) -> Result<(), Failure> {
-        let Some(path) = &self.save else { return Ok(()) };
+    /// The bytes to save, if any.
+    pub fn close(&self, rules: &RuleBase, session: &mut Session, names: &Names) -> Result<Option<Vec<u8>>, Failure> {
+        if !self.saves() {
+            return Ok(None);
+        }
         let mut snapshot = session.snapshot().map_err(|error| match error {
             SnapshotError::Run(error) => stopped(&error, rules),
             error => Failure::new(Exit::Stopped, error),
@@ -58,6 +65,10 @@ impl Saving {
                 snapshot.label(name, number);
             }
         }
-        console::write_file(path, &snapshot.to_bytes())
+        Ok(Some(snapshot.to_bytes()))
+    }
+
+    pub fn write(&self, bytes: Option<Vec<u8>>) -> Result<(), Failure> {
+        self.save.as_ref().zip(bytes).map_or(Ok(()), |(path, bytes)| console::write_file(path, &bytes))
     }
 }

@@ -1,6 +1,7 @@
 //! What a run shows, as it goes and at its end.
 
 use std::io::{self, Write};
+use std::process;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
@@ -9,26 +10,27 @@ use verete::{Event, Record, Rows, RuleBase, Session};
 use super::Format;
 use super::questions::Replies;
 use crate::console::{self, Exit, Failure, counted};
+use crate::writing;
 
 /// What the session's hooks have gathered.
 #[derive(Default)]
 struct Gathered {
     fired: Vec<usize>,
-    /// For JSON all that was printed, and for text what is not yet written.
+    /// For JSON all that was printed, and otherwise what is not yet written.
     output: String,
-    /// The first failure to write it.
-    trouble: Option<io::Error>,
     /// The last character written, if there was any.
     last: Option<char>,
 }
 
 impl Gathered {
-    fn flush(&mut self) {
-        if self.trouble.is_none() && !self.output.is_empty() {
-            self.trouble = io::stdout().write_all(self.output.as_bytes()).err();
-            self.last = self.output.chars().next_back();
+    fn flush(&mut self, format: Format) -> io::Result<()> {
+        if format == Format::Csv {
+            console::tell(&std::mem::take(&mut self.output));
         }
+        self.last = self.output.chars().next_back().or(self.last);
+        let written = writing::Stdout(io::stdout()).write_all(self.output.as_bytes());
         self.output.clear();
+        written
     }
 }
 
@@ -36,22 +38,26 @@ impl Gathered {
 pub struct Transcript {
     format: Format,
     gathered: Arc<Mutex<Gathered>>,
+    most_facts: usize,
 }
 
 impl Transcript {
-    pub fn attach(session: &mut Session, format: Format, trace: bool) -> Self {
+    /// The process ends as soon as printing fails, or has lost its reader and the session is not to be saved.
+    pub fn attach(session: &mut Session, format: Format, trace: bool, is_saved: bool) -> Self {
         /// Output is written in pieces of this size, unless it has to keep its place among the trace's lines.
         const PIECE: usize = 1 << 13;
-        let transcript = Self { format, gathered: Arc::default() };
-        if format == Format::Csv {
-            session.print_to(console::tell);
-        } else if format != Format::Count {
+        let transcript = Self { format, gathered: Arc::default(), most_facts: usize::MAX };
+        if format != Format::Count {
             let transcript = transcript.clone();
             session.print_to(move |text| {
                 let mut gathered = transcript.gathered();
                 gathered.output += text;
-                if format == Format::Text && (trace || gathered.output.len() >= PIECE) {
-                    gathered.flush();
+                if format != Format::Json && (trace || gathered.output.len() >= PIECE) {
+                    match gathered.flush(format) {
+                        Err(error) => process::exit(Failure::from(error).report() as i32),
+                        Ok(()) if writing::is_unread() && !is_saved => process::exit(Exit::Done as i32),
+                        Ok(()) => {}
+                    }
                 }
             });
         }
@@ -67,6 +73,11 @@ impl Transcript {
             });
         }
         transcript
+    }
+
+    /// A runaway rule leaves millions of facts, which nobody waits for.
+    pub fn abridge(&mut self) {
+        self.most_facts = 100_000;
     }
 
     fn gathered(&self) -> MutexGuard<'_, Gathered> {
@@ -85,11 +96,14 @@ impl Transcript {
         match self.format {
             Format::Count => writeln!(out, r#"{{"fired": {}, "facts": {}}}"#, session.firings(), session.fact_count())?,
             Format::Json => self.write_json(&mut out, rules, session, answers, replies)?,
-            Format::Csv => super::csv::write(&mut out, records(session)?, answers, selected)?,
+            Format::Csv => {
+                self.gathered().flush(self.format)?;
+                super::csv::write(&mut out, records(session, self.most_facts)?, answers, selected)?;
+            }
             Format::Text => self.write_text(&mut out, session, answers)?,
         }
         match self.format {
-            Format::Count | Format::Csv => replies.write_text(&mut io::stderr())?,
+            Format::Count | Format::Csv => _ = replies.write_text(&mut io::stderr()),
             Format::Json => {}
             Format::Text => replies.write_text(&mut out)?,
         }
@@ -122,7 +136,7 @@ impl Transcript {
         let document = Document {
             fired: gathered.fired.iter().map(|&rule| names[rule]).collect(),
             output: gathered.output.lines().collect(),
-            facts: records(session)?,
+            facts: records(session, self.most_facts)?,
             queries: answers.iter().map(|(name, rows)| Answer { name, rows }).collect(),
             replies,
         };
@@ -134,8 +148,7 @@ impl Transcript {
         /// More than this is not for reading.
         const MOST_FACTS: usize = 200;
         let mut gathered = self.gathered();
-        gathered.flush();
-        gathered.trouble.take().map_or(Ok(()), Err)?;
+        gathered.flush(self.format)?;
         out.write_all(gathered.last.map_or(b"", |last| if last == '\n' { b"\n" } else { b"\n\n" }))?;
         for (name, rows) in answers {
             writeln!(out, "query {name:?}: {}", counted(rows.rows().len(), "row"))?;
@@ -156,8 +169,12 @@ impl Transcript {
     }
 }
 
-fn records(session: &Session) -> Result<Vec<Record>, Failure> {
-    let records = session.facts().map(|(_, fact)| {
+fn records(session: &Session, most: usize) -> Result<Vec<Record>, Failure> {
+    if session.fact_count() > most {
+        let (most, all) = (indicatif::HumanCount(most as u64), counted(session.fact_count(), "fact"));
+        console::tell(&format!("note: the run was stopped, so only the first {most} of {all} are listed\n"));
+    }
+    let records = session.facts().take(most).map(|(_, fact)| {
         let unwritable =
             |error| Failure::new(Exit::Stopped, format_args!("a `{}` has no JSON form: {error}", fact.type_name()));
         fact.to_record().map_err(unwritable)

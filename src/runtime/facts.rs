@@ -11,6 +11,8 @@ use super::graph::{EntryId, Stamp};
 use crate::pattern::FieldMask;
 use crate::value::{self, FactKey, FieldId, Heap, RecordId, TypeId, Value};
 
+// Without padding, a fact and its slot's version fill half a cache line.
+#[repr(Rust, packed(4))]
 pub(super) struct Fact {
     pub(super) record: RecordId,
     pub(super) first_entry: Option<EntryId>,

@@ -30,6 +30,7 @@ mod flat;
 mod json;
 mod lines;
 mod mould;
+mod names;
 mod player;
 
 pub use crate::notation::{Conventions, DateOrder, DecimalMark};

@@ -6,6 +6,7 @@
 
 use super::flat::{Command, Scanner};
 use super::json::Json;
+use super::names::Name;
 use crate::eval::Machine;
 use crate::value::{FieldId, Primitive, Schema, Type, TypeId, Value};
 
@@ -48,7 +49,7 @@ struct Mould {
 /// A line that fits a mould.
 pub(super) struct Cast<'a> {
     pub(super) order: Order,
-    pub(super) name: Option<&'a str>,
+    pub(super) name: Option<Name<'a>>,
     /// With the line's end.
     pub(super) length: usize,
 }
@@ -152,7 +153,10 @@ impl Mould {
             at += piece.length;
             match piece.hole {
                 None | Some(Hole::End) => {}
-                Some(Hole::Name) => name = Some(plain_text(text, &mut at)?),
+                Some(Hole::Name) => {
+                    let window = window(bytes, at)?;
+                    name = Some(Name::in_window(plain_text(text, &mut at)?, window));
+                }
                 Some(Hole::Int(field)) => fields.push((field, Value::Int(whole(bytes, &mut at)?.try_into().ok()?))),
                 Some(Hole::Long(field)) => fields.push((field, Value::Long(whole(bytes, &mut at)?))),
                 Some(Hole::Text(field)) => fields.push((field, machine.heap.string(plain_text(text, &mut at)?))),

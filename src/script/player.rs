@@ -11,12 +11,13 @@ use super::error::{Checked, Excerpt, Problem, blame, not_text, problem};
 use super::flat::Command;
 use super::json::{Json, Member};
 use super::mould::{Moulds, Order};
+use super::names::{Name, Names};
 use super::{ScriptError, lines};
 use crate::api::{FactHandle, Rows, Session};
 use crate::diag::{Remarks, Severity};
 use crate::network::Network;
 use crate::runtime::RunError;
-use crate::value::{FieldId, Type, TypeId, Value, hint};
+use crate::value::{FieldId, RecordId, Type, TypeId, Value, hint};
 
 #[derive(Clone, Copy)]
 enum Verb {
@@ -44,7 +45,7 @@ const VERBS: [(Verb, &str, &[&str]); 7] = [
 pub struct Player<'s> {
     session: &'s mut Session,
     pub(super) network: Arc<Network>,
-    handles: HashMap<String, FactHandle>,
+    names: Names,
     types: HashMap<String, TypeId>,
     moulds: Moulds,
     answers: Vec<(String, Rows)>,
@@ -67,7 +68,7 @@ impl<'s> Player<'s> {
         Self {
             session,
             network,
-            handles: HashMap::new(),
+            names: Names::default(),
             types: HashMap::new(),
             moulds: Moulds::default(),
             answers: Vec::new(),
@@ -76,13 +77,13 @@ impl<'s> Player<'s> {
     }
 
     /// Names a fact, as `as` does in a script.
-    pub fn name(&mut self, name: String, fact: FactHandle) {
-        self.handles.insert(name, fact);
+    pub fn name(&mut self, name: &str, fact: FactHandle) {
+        self.names.give(Name::new(name), fact);
     }
 
     /// The names that have been given, in no order. Their facts may be gone.
     pub fn names(&self) -> impl Iterator<Item = (&str, FactHandle)> {
-        self.handles.iter().map(|(name, &fact)| (name.as_str(), fact))
+        self.names.iter()
     }
 
     /// The queries that have been asked, each with its rows.
@@ -139,25 +140,23 @@ impl<'s> Player<'s> {
     /// Carries out the first line of a text and returns its length, if it fits a mould and names a fact that is there.
     #[inline(always)]
     fn carry_out_moulded(&mut self, text: &str) -> Result<Option<usize>, RunError> {
-        let Self { session, network, handles, moulds, .. } = self;
+        let Self { session, network, names, moulds, .. } = self;
         session.engine.begin()?;
         let Some(cast) = moulds.cast(text, &mut session.engine.state.machine, &network.program.schema) else {
             return Ok(None);
         };
-        let named = || {
-            let handle = *handles.get(cast.name?)?;
-            Some((handle, session.record(handle).ok()?))
-        };
         match cast.order {
             Order::Insert(ty) => {
                 let handle = insert(session, ty, &moulds.fields)?;
-                cast.name.into_iter().for_each(|name| _ = handles.entry_ref(name).insert(handle));
+                if let Some(name) = cast.name {
+                    names.give(name, handle);
+                }
             }
             Order::Delete => {
-                let Some((handle, _)) = named() else { return Ok(None) };
+                let Some((handle, _)) = named(session, names, cast.name) else { return Ok(None) };
                 session.engine.delete(handle.key);
             }
-            Order::Modify(ty) => match named() {
+            Order::Modify(ty) => match named(session, names, cast.name) {
                 Some((handle, record)) if session.engine.state.machine.heap.type_of(record) == ty => {
                     session.write(handle, &moulds.fields)?;
                 }
@@ -180,7 +179,7 @@ impl<'s> Player<'s> {
             Verb::Insert => {
                 let handle = self.insert(subject, &command.fields)?;
                 if let Some(name) = second {
-                    self.handles.entry_ref(&*name.text()?).insert(handle);
+                    self.name(&name.text()?, handle);
                 }
                 self.type_of(handle).into_iter().for_each(|ty| learn(self, Order::Insert(ty), second));
             }
@@ -257,8 +256,8 @@ impl<'s> Player<'s> {
     #[inline]
     fn handle<'a>(&self, name: Json<'a>) -> Checked<'a, FactHandle> {
         let text = name.text()?;
-        self.handles.get(&*text).copied().ok_or_else(|| {
-            let hint = hint(&text, self.handles.keys().map(String::as_str));
+        self.names.get(Name::new(&text)).ok_or_else(|| {
+            let hint = hint(&text, self.names.iter().map(|(name, _)| name));
             problem(name.0, format!("no `insert` has named a fact so, with `as`{hint}"))
         })
     }
@@ -283,6 +282,13 @@ impl<'s> Player<'s> {
         self.answers.push((text.into_owned(), rows));
         Ok(())
     }
+}
+
+/// The fact that has a name, if it is still there.
+#[inline(always)]
+fn named(session: &Session, names: &Names, name: Option<Name<'_>>) -> Option<(FactHandle, RecordId)> {
+    let handle = names.get(name?)?;
+    Some((handle, session.record(handle).ok()?))
 }
 
 #[inline(always)]

@@ -151,7 +151,7 @@ impl Command {
         let inserted = self.facts.iter().try_for_each(|file| self.reading.insert(file, &mut session));
         let inserted = inserted.map_err(|(error, path)| failure(error, &path, &rules));
         let mut player = Player::new(&mut session);
-        names.into_iter().for_each(|(name, fact)| player.name(name, fact));
+        names.into_iter().for_each(|(name, fact)| player.name(&name, fact));
         let played = inserted.and_then(|()| self.play(&mut player, &rules));
         player.warnings().iter().for_each(|remarks| console::warn(remarks.diagnostics(), remarks.sources()));
         let answers = player.answers().to_vec();

@@ -34,7 +34,7 @@ struct Loaded {
     network: Arc<Network>,
     warnings: Vec<Diagnostic>,
     report: Report,
-    spares: Arc<Spares>,
+    spares: Spares,
 }
 
 impl RuleBase {
@@ -44,7 +44,7 @@ impl RuleBase {
     }
 
     pub(super) fn new(network: Arc<Network>, warnings: Vec<Diagnostic>, report: Report) -> Self {
-        Self(Arc::new(Loaded { network, warnings, report, spares: Arc::default() }))
+        Self(Arc::new(Loaded { network, warnings, report, spares: Spares::default() }))
     }
 
     /// Opens an empty session. The cost does not depend on the number of rules.

@@ -21,8 +21,8 @@ pub struct FactHandle {
 
 /// Facts, globals and an agenda, on one [`RuleBase`](super::RuleBase).
 ///
-/// A session can be sent to another thread, and takes no lock between its opening and its end. Changes only queue work: matching happens when rules
-/// are fired or a query is asked.
+/// A session can be sent to another thread, and takes no lock between its opening and its end. Changes only queue work:
+/// matching happens when rules are fired or a query is asked.
 pub struct Session {
     pub(crate) engine: Lease,
     /// Tells this session's handles from all others.
@@ -40,7 +40,7 @@ fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>)
 }
 
 impl Session {
-    pub(super) fn new(network: &Arc<Network>, spares: &Arc<Spares>) -> Self {
+    pub(super) fn new(network: &Arc<Network>, spares: &Spares) -> Self {
         Self { engine: spares.lease(network), id: new_id(), firings: 0 }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::direct::Direct;
 use super::event::{Event, FactView, Listener};
-use super::facts::Facts;
+use super::facts::{Fact, Facts};
 use super::graph::{Graph, Supported};
 use super::profile::Profile;
 use super::propagate::{Culprit, Propagation, Workspace};
@@ -240,7 +240,13 @@ impl State {
     #[inline(never)]
     fn collect_now(&mut self, network: &Network) {
         let Machine { heap, globals, .. } = &mut self.machine;
-        if heap.wants_collection() || !network.tuning.rare_collection {
+        if heap.wants_collection() {
+            self.facts.table.reserve(value::ample_room::<(Fact, u32)>(self.facts.table.len()));
+            self.direct.make_room();
+        }
+        if (heap.wants_collection() && !heap.postpone_collection(self.facts.table.len()))
+            || !network.tuning.rare_collection
+        {
             heap.collect(self.facts.roots().chain(self.graph.roots()).chain(globals.iter().copied()));
         }
         if (self.direct.wants_compaction() || !network.tuning.rare_collection) && self.facts.changes.is_empty() {

@@ -3,7 +3,7 @@
 use super::direct::{Direct, NONE, VersionId};
 use super::engine::State;
 use super::facts::Change;
-use super::graph::Stamp;
+use super::graph::{EntryId, Stamp};
 use super::propagate::Propagation;
 use crate::network::direct::Classes;
 use crate::network::{Intake, Network, Roster};
@@ -32,23 +32,29 @@ impl State {
     /// Under `no-loop` it must be `remembered` which versions the changes replace.
     #[inline(always)]
     pub(super) fn apply_changes(&mut self, network: &Network, remembered: bool) -> Result<(), Fault> {
-        if self.facts.changes.is_empty() { Ok(()) } else { self.apply_each_change(network, remembered) }
-    }
-
-    #[inline(never)]
-    fn apply_each_change(&mut self, network: &Network, remembered: bool) -> Result<(), Fault> {
-        self.facts.changes.reverse();
+        if self.facts.changes.len() > 1 {
+            self.reverse_changes();
+        }
+        // Mostly there is one. If its code were inside the loop, the compiler would first load all that any might need.
         while let Some(change) = self.facts.changes.pop() {
             match change {
                 Change::Insert(key) => self.apply_insert(network, key)?,
                 Change::Modify(key, stamp, fields) => self.apply_modify(network, key, stamp, &fields, remembered)?,
-                Change::Delete(_, first, version) => {
-                    self.direct.delete(network, &mut self.graph, version);
-                    first.into_iter().for_each(|first| self.graph.leave_all(first));
-                }
+                Change::Delete(_, first, version) => self.apply_delete(network, first, version),
             }
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn reverse_changes(&mut self) {
+        self.facts.changes.reverse();
+    }
+
+    #[inline(never)]
+    fn apply_delete(&mut self, network: &Network, first: Option<EntryId>, version: VersionId) {
+        self.direct.delete(network, &mut self.graph, version);
+        first.into_iter().for_each(|first| self.graph.leave_all(first));
     }
 
     /// Inserts a record that has just been made, and that the action at hand cannot change, nor anything that it refers
@@ -75,7 +81,7 @@ impl State {
         self.state_new_fact(network, record, ty);
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn apply_insert(&mut self, network: &Network, key: FactKey) -> Result<(), Fault> {
         let Self { facts, graph, direct, machine, workspace, .. } = self;
         let Some(fact) = facts.table.get_mut(key) else { return Ok(()) };
@@ -89,7 +95,7 @@ impl State {
         Ok(())
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn apply_modify(
         &mut self,
         network: &Network,

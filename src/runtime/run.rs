@@ -27,6 +27,8 @@ struct Runner<'a> {
 impl State {
     /// For so many firings at a time, large indexes are read ahead.
     const WARMED_UP: u64 = 8 * Self::FIRINGS_BETWEEN_CHECKS;
+    /// Roughly the bytes that a processor has close at hand.
+    const CACHE: usize = 2 << 20;
 
     /// Fires the first match of the best branch, and those after it, until at the latest the count of firings is `last`.
     #[inline(never)]
@@ -73,10 +75,13 @@ impl State {
 
     #[inline(never)]
     fn needs_a_break(&mut self, runner: Runner<'_>, fired: u64) -> bool {
+        let (heap, facts) = (&self.machine.heap, &self.facts.table);
+        let ahead = Self::FIRINGS_BETWEEN_CHECKS as usize * runner.plan.facts;
         if runner.conduct.modifies {
-            let (heap, facts) = (&self.machine.heap, &self.facts.table);
             let read = |record| _ = black_box(heap.fact_of(record).and_then(|key| facts.get(key)).is_some());
-            self.direct.warm_up(runner.state, Self::FIRINGS_BETWEEN_CHECKS as usize * runner.plan.facts, read);
+            self.direct.warm_up(runner.state, ahead, read);
+        } else if heap.bytes() > Self::CACHE && self.direct.lie_far_apart(runner.state, ahead) {
+            self.direct.warm_up(runner.state, ahead, |record| heap.touch(record));
         }
         if runner.conduct.only_inserts && fired.is_multiple_of(Self::WARMED_UP) {
             self.direct.warm_up_screen(runner.state, runner.plan, Self::WARMED_UP as usize * 3 / 2);

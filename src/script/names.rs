@@ -90,7 +90,7 @@ mod tests {
     fn names_of_any_length_are_told_apart() {
         let mut session = RuleBase::builder().source("a.drl", "declare A end").build().expect("good rules").session();
         let texts = ["a", "\0", "é"].iter().flat_map(|piece| (1..20).map(|count| piece.repeat(count)));
-        let mut given: Vec<_> = texts.map(|text| (text, session.insert(Record::new("A")).expect("a fact"))).collect();
+        let mut given: Vec<_> = texts.map(|text| (text, session.insert(&Record::new("A")).expect("a fact"))).collect();
         let mut names = Names::default();
         given.iter().for_each(|(text, fact)| names.give(Name::new(text), *fact));
         assert!(given.iter().all(|(text, fact)| names.get(Name::new(text)) == Some(*fact)));

@@ -40,7 +40,7 @@ pub(crate) use fault::Fault;
 pub use fault::Limit;
 pub(crate) use float::Digits;
 pub(crate) use hash_code::hash_code;
-pub(crate) use heap::{FactKey, Heap, ObjectId, RecordId};
+pub(crate) use heap::{FactKey, Heap, ObjectId, RecordId, ample_room};
 pub(crate) use import::{Maker, import, import_record, import_scalar, list_of, map_of};
 pub(crate) use object::{Access, Object, Part};
 pub(crate) use ordering::{compare, loose_hash, order, stand_in};

@@ -29,18 +29,10 @@ pub(crate) fn each(mut slots: Slots) -> impl Iterator<Item = usize> {
 
 #[inline(always)]
 pub(crate) fn word(value: &Value) -> Word {
-    // With more cases this becomes a jump through a table, which is dearer than the call.
     match *value {
         Value::Int(value) => value.into(),
         Value::Long(value) => value,
         Value::Str(id) => id.bits().into(),
-        _ => rarer_word(value),
-    }
-}
-
-#[inline(never)]
-fn rarer_word(value: &Value) -> Word {
-    match *value {
         Value::Date(days) => days.into(),
         Value::Bool(value) => value.into(),
         Value::Char(value) => value.into(),

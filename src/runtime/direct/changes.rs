@@ -1,7 +1,7 @@
 //! Facts into stores, and out of them.
 
 use super::store::Store;
-use super::versions::{Held, NONE, Ties, VersionId};
+use super::versions::{Held, NONE, VersionId};
 use super::{BranchRef, Direct};
 use crate::network::Network;
 use crate::network::direct::{Classes, Shape, StoreId};
@@ -121,7 +121,9 @@ impl Direct {
             let (alive, earlier) = (self.versions.classes(former), self.versions.earlier(former));
             if alive & hearing != 0 {
                 self.end(network, graph, former, alive & hearing, successor);
-                self.replaced.extend(remember.then_some(Replacement { successor, former, classes: alive & hearing }));
+                if remember {
+                    self.replaced.push(Replacement { successor, former, classes: alive & hearing });
+                }
             }
             if alive & !hearing != 0 {
                 if last == NONE {
@@ -153,21 +155,7 @@ impl Direct {
 
     #[inline(always)]
     fn end(&mut self, network: &Network, graph: &mut Graph, id: VersionId, classes: Classes, successor: VersionId) {
-        let ties = self.versions.end(id, classes);
-        if !ties.is_empty() {
-            self.tell_holders(network, graph, ties, [id, successor], classes);
-        }
-    }
-
-    #[inline(never)]
-    fn tell_holders(
-        &mut self,
-        network: &Network,
-        graph: &mut Graph,
-        mut ties: Ties,
-        [id, successor]: [VersionId; 2],
-        classes: Classes,
-    ) {
+        let mut ties = self.versions.end(id, classes);
         while let Some(held) = self.versions.next_tie(&mut ties) {
             match held {
                 Held::ByStore(store) => self.mourn(network, &mut graph.agenda, store, id, classes),
@@ -177,7 +165,7 @@ impl Direct {
     }
 
     /// If a version has died for a store's class, tells the branches that have seen it there.
-    #[inline(always)]
+    #[inline(never)]
     fn mourn(&mut self, network: &Network, agenda: &mut Agenda, store: u32, id: VersionId, classes: Classes) {
         let Store { plan, class, shelf, mourners, .. } = &mut self.stores[store as usize];
         if *class & classes == 0 {

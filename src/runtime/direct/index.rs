@@ -1,6 +1,7 @@
 //! An index of a store: its versions by key, in buckets. Dead ones go when a search comes upon them.
 
 use super::list::{List, Living};
+use super::scatter::FACTOR;
 use super::table::Table;
 use super::versions::{NONE, VersionId};
 use crate::network::direct::{Frame, Frames, IndexPlan, Lane, Term, Word};
@@ -50,7 +51,7 @@ impl Bucket {
 
 /// Returns the key of some words, and whether it tells them from all others. One word of 32 bits, or two of 16, are their own key.
 #[inline(always)]
-fn key<T>(factor: u64, parts: &[T], word: impl Fn(&T) -> Word) -> (u32, bool) {
+fn key<T>(parts: &[T], word: impl Fn(&T) -> Word) -> (u32, bool) {
     let (rest, last) = match parts {
         [only] => match word(only) {
             small if small == Word::from(small as i32) => return (small as u32, true),
@@ -60,18 +61,16 @@ fn key<T>(factor: u64, parts: &[T], word: impl Fn(&T) -> Word) -> (u32, bool) {
             (high @ 0..=0xFFFF, low @ 0..=0xFFFF) => return ((high << 16 | low) as u32, true),
             large => large,
         },
-        [] => (0, 0),
-        [rest @ .., last] => {
-            (rest.iter().fold(0, |mixed: Word, part| mix(factor, mixed).wrapping_add(word(part))), word(last))
-        }
+        [] => return (0, true),
+        [rest @ .., last] => (rest.iter().fold(0, |mixed: Word, part| mix(mixed).wrapping_add(word(part))), word(last)),
     };
     let rest = rest.wrapping_add(last.wrapping_sub((last as i32).into()));
-    ((last as u32).wrapping_add(mix(factor, rest) as u32), parts.is_empty())
+    ((last as u32).wrapping_add(mix(rest) as u32), false)
 }
 
 #[inline(always)]
-fn mix(factor: u64, word: Word) -> Word {
-    word.cast_unsigned().wrapping_mul(factor).rotate_left(32).cast_signed()
+fn mix(word: Word) -> Word {
+    word.cast_unsigned().wrapping_mul(*FACTOR).rotate_left(32).cast_signed()
 }
 
 /// Says whether all are exact.
@@ -110,7 +109,7 @@ impl Index {
         if !living.has(id) {
             return;
         }
-        let (key, is_exact) = key(self.buckets.factor, &plan.key, |column| living.words[(id + column) as usize]);
+        let (key, is_exact) = key(&plan.key, |column| living.words[(id + column) as usize]);
         self.is_mixed |= !is_exact;
         let bucket = self.buckets.entry(key);
         match *bucket {
@@ -133,7 +132,7 @@ impl Index {
     /// The bucket of a key, and whether it is sure to hold no facts with other keys.
     #[inline(always)]
     pub(super) fn find(&self, terms: &[Term], words: &[Word], frame: &Frame) -> (Bucket, bool) {
-        let (key, is_exact) = key(self.buckets.factor, terms, |term| term.get(words, frame));
+        let (key, is_exact) = key(terms, |term| term.get(words, frame));
         (Bucket::of(self.buckets.get(key)), is_exact && !self.is_mixed)
     }
 
@@ -146,16 +145,16 @@ impl Index {
         frames: &mut Frames,
         buckets: &mut Lane<u32>,
     ) -> bool {
-        let (factor, buckets) = (self.buckets.factor, &mut buckets[..frames.len()]);
+        let buckets = &mut buckets[..frames.len()];
         let are_exact = if let Ok(terms) = terms.try_into() {
             let [values] = frames.values(terms, words);
-            set_keys(buckets, values.iter().map(|&only| key(factor, &[only], |&word| word)))
+            set_keys(buckets, values.iter().map(|&only| key(&[only], |&word| word)))
         } else if let Ok(terms) = terms.try_into() {
             let [first, last] = frames.values(terms, words);
-            set_keys(buckets, first.iter().zip(last).map(|pair| key(factor, &[pair.0, pair.1], |&&word| word)))
+            set_keys(buckets, first.iter().zip(last).map(|pair| key(&[pair.0, pair.1], |&&word| word)))
         } else {
             let frames = (0..frames.len()).map(|row| frames.frame(row));
-            set_keys(buckets, frames.map(|frame| key(factor, terms, |term| term.get(words, &frame))))
+            set_keys(buckets, frames.map(|frame| key(terms, |term| term.get(words, &frame))))
         };
         self.buckets.get_all(buckets);
         are_exact && !self.is_mixed
@@ -164,15 +163,14 @@ impl Index {
     /// Whether a lookup is likely to have to wait for memory.
     #[inline(always)]
     pub(super) fn is_large(&self) -> bool {
-        self.buckets.used > 1 << 14
+        self.buckets.bytes() > 1 << 19
     }
 
     /// Takes a version that has just died out of the totals of its bucket.
     #[inline]
     pub(super) fn withdraw(&mut self, plan: &IndexPlan, words: &[Word], id: VersionId) {
         if let Some(functions) = plan.functions.as_deref().filter(|_| id <= self.indexed) {
-            let bucket =
-                self.buckets.get(key(self.buckets.factor, &plan.key, |column| words[(id + column) as usize]).0);
+            let bucket = self.buckets.get(key(&plan.key, |column| words[(id + column) as usize]).0);
             if bucket & LIST != 0 {
                 self.lists[(bucket ^ LIST) as usize].withdraw(functions, words, id);
             }

@@ -64,7 +64,18 @@ impl Direct {
         next.filter(|&&id| self.versions.classes(id) != 0).for_each(|&id| read(self.versions.record(id)));
     }
 
-    /// The same for the entries of large indexes that screening them will read.
+    /// Whether the first facts of the next few waiting matches are too far apart for the processor to foresee.
+    #[inline(always)]
+    pub(in crate::runtime) fn lie_far_apart(&self, id: BranchRef, count: usize) -> bool {
+        const FAR: u32 = 1 << 12;
+        let waiting = &self.branches[id.0 as usize].waiting;
+        waiting
+            .versions
+            .get(waiting.head + count)
+            .is_some_and(|last| last.abs_diff(waiting.versions[waiting.head]) > FAR)
+    }
+
+    /// Does what [`Direct::warm_up`] does for the entries of large indexes that screening them will read.
     #[inline(never)]
     pub(in crate::runtime) fn warm_up_screen(&mut self, id: BranchRef, plan: &DirectPlan, count: usize) {
         let branch = &self.branches[id.0 as usize];

@@ -17,6 +17,7 @@ mod list;
 mod matches;
 mod muster;
 mod reach;
+mod scatter;
 mod search;
 mod sowing;
 mod store;
@@ -206,6 +207,11 @@ impl Direct {
             lost: Vec::new(),
         });
         BranchRef(self.branches.len() as u32 - 1)
+    }
+
+    /// Prepares for a session that is growing.
+    pub(super) fn make_room(&mut self) {
+        self.versions.make_room();
     }
 
     /// Whether it is small, and every branch with a direct plan still follows it.

@@ -41,7 +41,7 @@ impl Direct {
 
     /// Tells a match that a version which it may hold has died for some class. If the fact is still in the store, the
     /// match lives on.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn undermine(
         &mut self,
         network: &Network,
@@ -75,8 +75,13 @@ impl Direct {
             graph.agenda.enqueue(branch.turn);
         }
         let lost = if branch.is_eager { &mut graph.unsupported } else { &mut branch.lost };
-        std::mem::take(&mut support.facts).iter().for_each(|&fact| lost.push(fact));
-        (support.versions, support.is_doubtful) = (SmallVec::new(), false);
+        match support.facts[..] {
+            [only] => lost.push(only),
+            ref several => lost.extend_from_slice(several),
+        }
+        support.facts.clear();
+        support.versions.clear();
+        support.is_doubtful = false;
         self.supports.free(id);
         self.tidiness -= Self::DEATH;
     }

@@ -8,7 +8,7 @@ use super::SupportRef;
 use crate::network::direct::{Classes, RESULT_WORDS, Reading, Word, word};
 use crate::runtime::arena::Id;
 use crate::runtime::graph::Stamp;
-use crate::value::{Heap, RecordId, Value};
+use crate::value::{Heap, RecordId, Value, ample_room};
 
 /// The place of a version's first column.
 pub(in crate::runtime) type VersionId = u32;
@@ -75,13 +75,6 @@ struct Tie {
 
 /// Where a walk through the ties of a version has got to.
 pub(super) struct Ties(u32);
-
-impl Ties {
-    #[inline(always)]
-    pub(super) fn is_empty(&self) -> bool {
-        self.0 == 0
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Versions {
@@ -152,10 +145,14 @@ impl Versions {
         (self.newest, self.living) = (self.vacancy(), self.living + 1);
         let stamp_and_width = (stamp << WIDTH_BITS | columns.len() as u64).cast_signed();
         self.words.extend_from_slice(&[stamp_and_width, 0, pair(record.bits(), alive | EVER)]);
-        self.words.extend(columns.iter().map(|&reading| match reading {
-            Reading::Field(field) => word(heap.field_ref(record, field)),
-            _ => read(heap, record, reading),
-        }));
+        for &reading in columns {
+            let plain = if let Reading::Field(field) = reading { heap.plain_field(record, field) } else { None };
+            self.words.push(plain.unwrap_or_else(|| read(heap, record, reading)));
+        }
+    }
+
+    pub(super) fn make_room(&mut self) {
+        self.words.reserve(ample_room::<Word>(self.words.len()));
     }
 
     #[inline(always)]

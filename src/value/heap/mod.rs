@@ -1,7 +1,8 @@
-//! A session's records, strings and library objects, and the collector that frees them.
-//!
-//! Objects have Java's reference semantics. The collector marks and sweeps, so it copes with cycles; its caller runs
-//! it only between firings, when no value is held on the native stack.
+//! A session's records, strings and library objects, which have Java's reference semantics.
+
+mod collector;
+
+pub(crate) use collector::ample_room;
 
 use std::cell::RefCell;
 use std::num::NonZeroU32;
@@ -9,7 +10,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::strings::Strings;
-use super::{Fault, Field, FieldId, Limit, Literals, Object, Schema, StrId, TypeId, Value};
+use super::{Fault, FieldId, Limit, Literals, Object, Schema, StrId, TypeId, Value};
 
 slotmap::new_key_type! {
     /// Names a fact in its session's working memory.
@@ -66,15 +67,6 @@ enum Cell {
 
 const _: () = assert!(size_of::<Cell>() == size_of::<Value>());
 
-/// What the collector has reached, by place.
-struct Marks {
-    strings: Vec<bool>,
-    cells: Vec<bool>,
-    objects: Vec<bool>,
-    /// By type, how many fields it has, and whether they are all of types that hold nothing on the heap.
-    layouts: Vec<(usize, bool)>,
-}
-
 /// The heap of one session.
 #[derive(Debug)]
 pub(crate) struct Heap {
@@ -82,13 +74,18 @@ pub(crate) struct Heap {
     strings: Strings,
     /// An empty buffer, for the next text that is put together.
     spare_text: RefCell<String>,
+    /// Those from `top` on belong to no record yet.
     cells: Vec<Cell>,
+    top: usize,
+    /// How many there are, garbage included.
+    records: usize,
     /// Free records, by their number of fields.
     free_records: Vec<Vec<RecordId>>,
     objects: Vec<Option<Object>>,
     free_objects: Vec<ObjectId>,
     /// In records and objects; strings keep their own count.
     bytes: usize,
+    object_bytes: usize,
     collect_at: usize,
     limit: usize,
 }
@@ -104,10 +101,13 @@ impl Heap {
             strings: Strings::new(literals),
             spare_text: RefCell::default(),
             cells: Vec::new(),
+            top: 0,
+            records: 0,
             free_records: Vec::new(),
             objects: Vec::new(),
             free_objects: Vec::new(),
             bytes: 0,
+            object_bytes: 0,
             collect_at: Self::FIRST_COLLECTION,
             limit: usize::MAX,
         }
@@ -167,13 +167,43 @@ impl Heap {
     #[inline(always)]
     pub(crate) fn unfilled_record(&mut self, ty: TypeId, fields: usize) -> RecordId {
         self.bytes += (1 + fields) * size_of::<Cell>();
+        self.records += 1;
         let id = self.free_records.get_mut(fields).and_then(Vec::pop).unwrap_or_else(|| {
-            let id = RecordId::after(self.cells.len());
-            self.cells.extend(std::iter::repeat_n(Cell::Field(Value::Null), 1 + fields));
+            let id = RecordId::after(self.top);
+            self.top += 1 + fields;
+            if self.top > self.cells.len() {
+                self.add_cells();
+            }
             id
         });
         self.cells[id.header()] = Cell::Header { ty, fact: None };
         id
+    }
+
+    /// Adds so few that they are still in the processor's cache when they are used.
+    #[cold]
+    fn add_cells(&mut self) {
+        self.cells.resize(self.top + self.top.clamp(32, 512), Cell::Field(Value::Null));
+    }
+
+    /// Brings the start of a record into the processor's cache.
+    #[inline(always)]
+    pub(crate) fn touch(&self, record: RecordId) {
+        const CELLS_A_LINE: usize = 4;
+        for place in [record.fields(), record.fields() + CELLS_A_LINE] {
+            std::hint::black_box(matches!(self.cells.get(place), Some(Cell::Field(_))));
+        }
+    }
+
+    /// The value of an `int` or `long`, or the id of a string. With more cases this would be a jump through a table.
+    #[inline(always)]
+    pub(crate) fn plain_field(&self, record: RecordId, field: FieldId) -> Option<i64> {
+        match *self.cells.get(record.fields() + field.index())? {
+            Cell::Field(Value::Int(value)) => Some(value.into()),
+            Cell::Field(Value::Long(value)) => Some(value),
+            Cell::Field(Value::Str(id)) => Some(id.bits().into()),
+            _ => None,
+        }
     }
 
     #[inline]
@@ -228,7 +258,7 @@ impl Heap {
     /// Allocates an object whose [`Object::bytes`] are known.
     #[inline(always)]
     pub(super) fn place(&mut self, bytes: usize, object: Object) -> Value {
-        self.bytes += size_of::<Object>() + bytes;
+        self.count_in_objects(size_of::<Object>() + bytes);
         let id = self.free_objects.pop().unwrap_or_else(|| {
             self.objects.push(None);
             ObjectId(self.objects.len() as u32 - 1)
@@ -276,98 +306,14 @@ impl Heap {
     #[inline]
     pub(crate) fn reserve(&mut self, bytes: usize) -> Result<(), Fault> {
         self.ensure_room(bytes)?;
-        self.bytes += bytes;
+        self.count_in_objects(bytes);
         Ok(())
     }
 
-    /// Whether the heap has at least doubled since the last collection.
-    #[inline]
-    pub(crate) fn wants_collection(&self) -> bool {
-        self.bytes() >= self.collect_at
-    }
-
-    /// Frees all that `roots` does not reach.
-    pub(crate) fn collect(&mut self, roots: impl Iterator<Item = Value>) {
-        let is_flat = |field: &Field| field.ty.primitive().is_some();
-        let mut marks = Marks {
-            strings: vec![false; self.strings.own_places()],
-            cells: vec![false; self.cells.len()],
-            objects: vec![false; self.objects.len()],
-            layouts: self.schema.iter().map(|(.., ty)| (ty.fields.len(), ty.fields.iter().all(is_flat))).collect(),
-        };
-        let mut reached = Vec::new();
-        roots.for_each(|root| {
-            self.mark(root, &mut marks, &mut reached);
-            while let Some(value) = reached.pop() {
-                self.mark(value, &mut marks, &mut reached);
-            }
-        });
-        let before = self.bytes();
-        self.strings.sweep(&marks.strings);
-        self.bytes = self.sweep_records(&marks) + self.sweep_objects(&marks.objects);
-        // A heap with next to no garbage is still being filled, and is not worth another look so soon.
-        let growth = if self.bytes() > before - before / 16 { 3 * self.bytes() } else { self.bytes() };
-        let headroom = self.limit.saturating_sub(self.bytes()) / 2;
-        self.collect_at = self.bytes() + growth.min(headroom).max(Self::FIRST_COLLECTION);
-    }
-
     #[inline(always)]
-    fn mark(&self, value: Value, marks: &mut Marks, reached: &mut Vec<Value>) {
-        let mut reach = |held| {
-            if matches!(held, Value::Str(_) | Value::Record(_) | Value::Object(_)) {
-                reached.push(held);
-            }
-        };
-        match value {
-            Value::Str(id) => {
-                if let Some(place) = self.strings.own_place(id) {
-                    marks.strings[place] = true;
-                }
-            }
-            Value::Object(id) if !std::mem::replace(&mut marks.objects[id.0 as usize], true) => {
-                self.object(id).trace(&mut reach);
-            }
-            Value::Record(id) if !std::mem::replace(&mut marks.cells[id.header()], true) => {
-                if let (fields, false) = marks.layouts[self.type_of(id).index()] {
-                    (0..fields as u32).for_each(|field| reach(self.field(id, FieldId(field))));
-                }
-            }
-            _ => {}
-        }
-    }
-
-    /// Lists every unmarked record as free, and returns the bytes of the others.
-    fn sweep_records(&mut self, marks: &Marks) -> usize {
-        self.free_records.iter_mut().for_each(Vec::clear);
-        let (mut place, mut live) = (0, 0);
-        while let Some(Cell::Header { ty, .. }) = self.cells.get(place) {
-            let fields = marks.layouts[ty.index()].0;
-            if marks.cells[place] {
-                live += 1 + fields;
-            } else {
-                if self.free_records.len() <= fields {
-                    self.free_records.resize_with(fields + 1, Vec::new);
-                }
-                self.free_records[fields].push(RecordId::after(place));
-            }
-            place += 1 + fields;
-        }
-        live * size_of::<Cell>()
-    }
-
-    fn sweep_objects(&mut self, marked: &[bool]) -> usize {
-        let mut live = 0;
-        for (place, slot) in self.objects.iter_mut().enumerate() {
-            match slot {
-                Some(object) if marked[place] => live += size_of::<Object>() + object.bytes(),
-                Some(_) => {
-                    *slot = None;
-                    self.free_objects.push(ObjectId(place as u32));
-                }
-                None => {}
-            }
-        }
-        live
+    fn count_in_objects(&mut self, bytes: usize) {
+        self.bytes += bytes;
+        self.object_bytes += bytes;
     }
 
     /// Roughly the bytes that [`Heap::clear`] would keep.
@@ -379,11 +325,10 @@ impl Heap {
     /// Frees everything, and keeps the buffers.
     pub(crate) fn clear(&mut self) {
         self.strings.clear();
-        self.cells.clear();
         self.free_records.iter_mut().for_each(Vec::clear);
         self.objects.clear();
         self.free_objects.clear();
-        self.bytes = 0;
+        (self.top, self.records, self.bytes, self.object_bytes) = (0, 0, 0, 0);
         self.collect_at = Self::FIRST_COLLECTION;
     }
 }

@@ -85,6 +85,14 @@ impl Client {
         self.server.wait().unwrap().code()
     }
 
+    /// Says `exit` without waiting for the answer to `shutdown`, and gives that answer.
+    pub fn hurry_off(mut self) -> Result<Value, ResponseError> {
+        Message::from(Request::new(0.into(), "shutdown".into(), Value::Null)).write(&mut self.input).unwrap();
+        self.notify("exit", Value::Null);
+        assert!(self.server.wait().unwrap().success());
+        std::iter::repeat_with(|| self.receive()).flatten().next().unwrap()
+    }
+
     pub fn shut_down(mut self) {
         self.request("shutdown", Value::Null).unwrap();
         assert_eq!(self.request("textDocument/completion", Value::Null).unwrap_err().code, -32600);

@@ -87,3 +87,10 @@ fn bad_messages_leave_the_server_running() {
 fn an_exit_without_a_shutdown_has_status_1() {
     assert_eq!(Client::start().leave(), Some(1));
 }
+
+#[test]
+fn a_shutdown_is_answered_even_if_the_exit_follows_at_once() {
+    for _ in 0..30 {
+        assert_eq!(Client::start().hurry_off().unwrap(), Value::Null);
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 
 use lsp_server::{Connection, Notification};
@@ -18,10 +18,11 @@ type Job = (Uri, Option<Snapshot>);
 pub struct Checker(mpsc::Sender<Job>);
 
 impl Checker {
-    /// The thread ends when the checker is dropped.
-    pub fn start(connection: &Connection) -> Self {
+    /// The thread ends when the checker is dropped. It may be deep in a large file then, so it does not keep the
+    /// connection open.
+    pub fn start(connection: &Arc<Connection>) -> Self {
         let (jobs, queue) = mpsc::channel::<Job>();
-        let editor = connection.sender.clone();
+        let editor = Arc::downgrade(connection);
         thread::spawn(move || {
             while let Ok(first) = queue.recv() {
                 let waiting = [first].into_iter().chain(queue.try_iter());
@@ -30,7 +31,8 @@ impl Checker {
                     let version = snapshot.as_ref().map(Snapshot::version);
                     let parameters =
                         PublishDiagnosticsParams::new(uri, snapshot.map(diagnose).unwrap_or_default(), version);
-                    let _ = editor.send(Notification::new(PublishDiagnostics::METHOD.into(), parameters).into());
+                    let Some(editor) = editor.upgrade() else { return };
+                    let _ = editor.sender.send(Notification::new(PublishDiagnostics::METHOD.into(), parameters).into());
                 }
             }
         });

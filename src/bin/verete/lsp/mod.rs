@@ -8,6 +8,7 @@ mod convert;
 mod workspace;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::notification::{self as notes, Notification as _};
@@ -51,35 +52,40 @@ impl Command {
         };
         connection.initialize(serde_json::json!(capabilities)).map_err(|error| broken(&error))?;
 
-        let mut server = Server { workspace: Workspace::default(), checker: Checker::start(&connection) };
-        for message in &connection.receiver {
-            match message {
-                // The checker may be deep in a large file, and is not waited for.
-                Message::Request(request) if request.method == Shutdown::METHOD => {
-                    return Ok(shut_down(&connection, request));
-                }
-                Message::Request(request) => _ = connection.sender.send(server.answer(request).into()),
-                Message::Notification(notification) => server.follow(notification),
-                Message::Response(_) => {}
-            }
+        let was_shut_down = serve(&Arc::new(connection));
+        // The last answers may still be on their way out.
+        let closed = threads.join();
+        if was_shut_down {
+            return Ok(Exit::Done);
         }
-        drop((server, connection));
-        threads.join().map_err(|error| broken(&error))?;
+        closed.map_err(|error| broken(&error))?;
         Err(Failure::new(Exit::Denied, "the editor left without asking for a shutdown"))
     }
 }
 
-/// Refuses all further requests, until the editor says `exit` or leaves.
-fn shut_down(connection: &Connection, request: Request) -> Exit {
-    let _ = connection.sender.send(Response::new_ok(request.id, ()).into());
+/// Serves until the editor says `exit` or leaves, and tells whether it asked for a shutdown first.
+fn serve(connection: &Arc<Connection>) -> bool {
+    let mut server = Server { workspace: Workspace::default(), checker: Checker::start(connection) };
+    let mut is_shut_down = false;
     for message in &connection.receiver {
-        if let Message::Request(request) = message {
-            let refusal =
-                Response::new_err(request.id, ErrorCode::InvalidRequest as i32, "verete has shut down".into());
-            let _ = connection.sender.send(refusal.into());
-        }
+        let response = match message {
+            Message::Request(request) if is_shut_down => {
+                Response::new_err(request.id, ErrorCode::InvalidRequest as i32, "verete has shut down".into())
+            }
+            Message::Request(request) if request.method == Shutdown::METHOD => {
+                is_shut_down = true;
+                Response::new_ok(request.id, ())
+            }
+            Message::Request(request) => server.answer(request),
+            Message::Notification(notification) if !is_shut_down => {
+                server.follow(notification);
+                continue;
+            }
+            Message::Notification(_) | Message::Response(_) => continue,
+        };
+        let _ = connection.sender.send(response.into());
     }
-    Exit::Done
+    is_shut_down
 }
 
 struct Server {

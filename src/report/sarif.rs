@@ -106,13 +106,16 @@ fn location(rule: &RuleRef, sources: &Sources) -> Value {
 /// A relative path starts from the folder that is called `%SRCROOT%` by convention.
 fn artifact(name: &str) -> Value {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-    let segments = Path::new(name).components().filter_map(|component| match component {
+    // A URI may have no `..`, and only the file system knows where one leads after a link.
+    let climbs = Path::new(name).components().any(|component| component == Component::ParentDir);
+    let file = climbs.then(|| std::fs::canonicalize(name).ok()).flatten().unwrap_or_else(|| name.into());
+    let segments = file.components().filter_map(|component| match component {
         Component::RootDir | Component::CurDir => None,
-        Component::Prefix(drive) => Some(drive.as_os_str().to_string_lossy().into_owned()),
+        Component::Prefix(drive) => Some(drive.as_os_str().to_string_lossy().replace(r"\\?\", "")),
         _ => Some(utf8_percent_encode(&component.as_os_str().to_string_lossy(), ESCAPED).to_string()),
     });
     let path = Vec::from_iter(segments).join("/");
-    if Path::new(name).is_absolute() {
+    if file.is_absolute() {
         json!({"uri": format!("file:///{path}")})
     } else {
         json!({"uri": path, "uriBaseId": "%SRCROOT%"})

@@ -73,9 +73,15 @@ impl<'a> Script<'a> {
         )
     }
 
+    /// No linear logic of the standard has `div`, even by a constant.
     pub(super) fn logic(&self) -> &'static str {
-        let is_plain = |&id: &NodeId| self.problem.domain(id).whole && !matches!(self.problem.node(id), Node::Floor(_));
-        if self.terms.keys().all(is_plain) { "QF_LIA" } else { "QF_LIRA" }
+        if self.terms.keys().any(|&id| matches!(self.problem.node(id), Node::Floor(_))) {
+            "ALL"
+        } else if self.terms.keys().all(|&id| self.problem.domain(id).whole) {
+            "QF_LIA"
+        } else {
+            "QF_LIRA"
+        }
     }
 
     fn symbol(&mut self, name: &str) -> String {

@@ -153,6 +153,9 @@ fn sarif_keeps_text_and_paths_as_its_specification_says() {
     let artifact = &result["locations"][0]["physicalLocation"]["artifactLocation"];
     assert_eq!(artifact, &json!({"uri": "my%20rules/a.drl", "uriBaseId": "%SRCROOT%"}));
     assert!(whole["tool"]["driver"]["rules"].to_string().contains("{{ setDiscount( 10 ) }}"));
+    folder.write("empty/notes.txt", "");
+    let climbing = folder.run("check empty/.. --format sarif").1;
+    assert!(climbing.contains(r#""uri": "file:///"#) && !climbing.contains("/../"), "{climbing}");
     folder.write("broken.drl", "rule");
     assert_eq!([whole, run()].map(|run| run["invocations"][0]["executionSuccessful"].clone()), [true, false]);
 }

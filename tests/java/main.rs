@@ -4,6 +4,8 @@ mod binding;
 mod command_line;
 mod equality;
 mod exporting;
+#[path = "../common/loading.rs"]
+mod loading;
 mod mistakes;
 mod recorded;
 mod verifying;
@@ -11,6 +13,7 @@ mod verifying;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use loading::{assert_says, built, refusal};
 use verete::java::Classes;
 use verete::{Builder, RuleBase, Session, Source};
 
@@ -32,22 +35,6 @@ fn classes_in(path: &str) -> Classes {
 
 fn rules(java: &str, drl: &str) -> Builder {
     RuleBase::builder().java(&Classes::read([Source::new("Model.java", java)])).source("rules.drl", drl)
-}
-
-#[track_caller]
-fn built(builder: Builder) -> RuleBase {
-    builder.build().unwrap_or_else(|error| panic!("{error}"))
-}
-
-#[track_caller]
-fn refusal(builder: Builder) -> String {
-    builder.build().expect_err("the rules are refused").to_string()
-}
-
-#[track_caller]
-fn assert_says(message: impl ToString, part: &str) {
-    let message = message.to_string();
-    assert!(message.contains(part), "{part:?} is not in: {message}");
 }
 
 /// Fires all rules, and returns what they print.

@@ -42,6 +42,9 @@
 //! | `net` | Petri nets, and pictures of nets and of rule networks |
 //! | `smt` | handing undecided questions to z3 or cvc5 |
 //! | `tracing` | a listener that reports to the `tracing` crate |
+//!
+//! All that these pages show stays as it is in later releases. The few items that they hide serve the command line, and
+//! may change.
 
 pub mod algebra;
 mod api;

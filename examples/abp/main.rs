@@ -68,7 +68,7 @@ fn reordering(net: &Net) -> Outcome {
     println!("   As concurrent steps: {}", steps.join(", "));
     let watched = Rules::watched(net, &[Source::new("watch.drl", include_str!("watch.drl"))])?;
     let replay = watched.replay(&trail);
-    if let Some(error) = replay.failure {
+    if let Some(error) = replay.error {
         println!("   Replayed beside watch.drl, at step {} {error}.", replay.steps.len());
     }
     Ok(())

@@ -50,7 +50,7 @@ impl Builder {
         Self { verification: Some(options), ..self }
     }
 
-    /// Skips verification, and leaves the report empty.
+    /// Skips verification. The report is then empty, so [`Builder::deny`] finds nothing to refuse.
     pub fn unverified(self) -> Self {
         Self { verification: None, ..self }
     }

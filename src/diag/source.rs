@@ -83,7 +83,7 @@ impl Source {
 
     /// Decodes a file in UTF-8 or UTF-16.
     ///
-    /// Any other is read as Windows-1252, and stray bytes in UTF-8 become U+FFFD; [`Source::damage`] tells where.
+    /// Any other is read as Windows-1252, and stray bytes in UTF-8 become U+FFFD. Loading it then warns of that.
     pub fn from_bytes(name: impl Into<String>, bytes: &[u8]) -> Self {
         Self::from_decoded(name, decode(bytes, None))
     }
@@ -140,7 +140,8 @@ impl Source {
     }
 
     /// The bytes of a line, counted from 1, without its line end. Empty past the last line.
-    pub fn line_bytes(&self, line: usize) -> Range<usize> {
+    #[cfg(any(test, feature = "net", feature = "report"))]
+    pub(crate) fn line_bytes(&self, line: usize) -> Range<usize> {
         let start_of = |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text().len());
         let start = start_of(line.saturating_sub(1));
         start..start + self.text()[start..start_of(line)].trim_end_matches(['\n', '\r']).len()

@@ -38,6 +38,7 @@ pub enum CheckError {
     Run(#[from] RunError),
     /// A `Violation` has a field that makes no sense.
     #[error("a house rule inserted a Violation whose `{field}` is {value}; it must be {expected}")]
+    #[non_exhaustive]
     Violation {
         /// The field.
         field: &'static str,

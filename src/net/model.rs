@@ -197,6 +197,7 @@ impl fmt::Display for Marking {
 
 /// Prints an id as a formula would spell it: bare if it is a word, and otherwise in double quotes with escapes.
 #[derive(Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {

@@ -24,6 +24,7 @@ pub enum RunError {
     Disabled(String),
     /// A watching rule threw an error.
     #[error("rule {rule:?} raised an error: {message}")]
+    #[non_exhaustive]
     Raised {
         /// The rule's name.
         rule: String,

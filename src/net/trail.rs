@@ -117,7 +117,7 @@ pub struct Replay {
     /// Whether the last marking enables nothing.
     pub dead: bool,
     /// Why the trail did not run as it was recorded.
-    pub failure: Option<RunError>,
+    pub error: Option<RunError>,
 }
 
 impl Rules<'_> {
@@ -125,8 +125,8 @@ impl Rules<'_> {
     pub fn replay(&self, trail: &Trail) -> Replay {
         let initial = self.net().marking(&self.net().initial_tokens());
         let loop_start = trail.cycle.as_ref().map(|_| trail.transitions.len());
-        let mut replay = Replay { initial, steps: Vec::new(), loop_start, dead: false, failure: None };
-        replay.failure = self.play(trail, &mut replay).err();
+        let mut replay = Replay { initial, steps: Vec::new(), loop_start, dead: false, error: None };
+        replay.error = self.play(trail, &mut replay).err();
         replay
     }
 

@@ -40,6 +40,7 @@ use crate::diag::decode;
 use crate::notation::{Complaint, quoted};
 
 /// Whether a file of facts or cases is JSON, and not a workbook or CSV. Its extension tells, or else its start.
+#[doc(hidden)]
 pub fn is_json(name: &str, bytes: &[u8]) -> bool {
     const START: usize = 1 << 12;
     let extension = name.rsplit_once('.').map(|(_, extension)| extension.to_lowercase());

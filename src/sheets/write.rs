@@ -8,6 +8,7 @@ use crate::value::Data;
 ///
 /// A text that would be taken for a formula gets an apostrophe before it. Lists, maps and records are written as JSON.
 #[derive(Debug)]
+#[doc(hidden)]
 pub struct CsvWriter<W: Write>(csv::Writer<W>);
 
 impl<W: Write> CsvWriter<W> {

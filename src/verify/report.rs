@@ -112,7 +112,8 @@ impl Report {
     }
 
     /// The edges of the rule graph, as places among [`Report::rules`]: the first rule can trigger the second.
-    pub fn triggers(&self) -> &[(usize, usize)] {
+    #[cfg(feature = "report")]
+    pub(crate) fn triggers(&self) -> &[(usize, usize)] {
         &self.triggers
     }
 
@@ -132,11 +133,13 @@ impl Report {
     }
 
     /// Adds to the [notices](Self::notices), such as that some files were passed over.
+    #[doc(hidden)]
     pub fn add_notice(&mut self, notice: impl Into<String>) {
         self.notices.push(notice.into());
     }
 
     /// Records that some rules could not be loaded, with a [notice](Self::notices) that says which.
+    #[doc(hidden)]
     pub fn mark_incomplete(&mut self, notice: impl Into<String>) {
         self.lacks_files = true;
         self.add_notice(notice);

@@ -41,7 +41,7 @@ fn a_watching_rule_sees_the_duplicate_at_step_12() {
     let watchers = [Source::new("watch.drl", include_str!("../../examples/abp/watch.drl"))];
     let replay = Rules::watched(&net, &watchers).unwrap().replay(&trail);
     assert_eq!((trail.transitions.len(), replay.steps.len()), (12, 12));
-    assert!(matches!(replay.failure, Some(RunError::Raised { rule, .. }) if rule == "duplicate of message 0"));
+    assert!(matches!(replay.error, Some(RunError::Raised { rule, .. }) if rule == "duplicate of message 0"));
 }
 
 #[test]

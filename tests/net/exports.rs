@@ -27,7 +27,7 @@ fn nets(count: usize) -> impl Iterator<Item = Net> {
 /// Another engine's firings must be a run of the net, which ends early only in a dead marking.
 fn assert_is_run(net: &Net, fired: Vec<String>, wanted: usize) {
     let replay = Rules::new(net).replay(&Trail::new("run", &fired));
-    assert_eq!(replay.failure, None, "{net:?}");
+    assert_eq!(replay.error, None, "{net:?}");
     assert!(fired.len() == wanted || replay.dead, "stopped after {fired:?} in {net:?}");
 }
 

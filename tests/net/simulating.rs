@@ -57,7 +57,7 @@ fn watching_rules_see_each_marking_whole_and_may_raise_an_error() {
         rule "full" salience -1 when Place(id == "b", tokens >= 2) then throw new RuntimeException("b is full"); end"#;
     let mut simulation = watched(&net, rules).unwrap().simulate().unwrap();
     simulation.fire("move").unwrap();
-    let Err(RunError::Raised { rule, message }) = simulation.fire("move") else { panic!("no error was raised") };
+    let Err(RunError::Raised { rule, message, .. }) = simulation.fire("move") else { panic!("no error was raised") };
     assert!(rule == "full" && message.contains("b is full"), "{rule}: {message}");
     assert_eq!(simulation.take_output(), ["3", "3", "3"]);
     assert_eq!(simulation.trail("full").transitions, ["move", "move"]);
@@ -85,7 +85,7 @@ fn a_saved_trail_replays_until_the_net_changes() {
     ["s", "t"].into_iter().for_each(|id| simulation.fire(id).unwrap());
     let file = Trail::to_json(&net, &[simulation.trail(Trail::DEADLOCK)]);
     let trail = Trail::read("t.json", file.as_bytes()).unwrap().remove(0);
-    let failure = |text: &str| Rules::new(&tina(text)).replay(&trail).failure.map(|error| error.to_string());
+    let failure = |text: &str| Rules::new(&tina(text)).replay(&trail).error.map(|error| error.to_string());
     assert_eq!(failure("pl a (1) tr s a -> b tr t b -> c"), None);
     assert_eq!(failure("pl a (1) tr s a -> b").unwrap(), "the net has no transition t");
     assert_eq!(failure("pl a (1) tr s a -> b tr t b*2 -> c").unwrap(), "t is not enabled");

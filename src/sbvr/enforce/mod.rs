@@ -102,6 +102,7 @@ impl fmt::Display for Unjudged {
 pub enum JudgeError {
     /// The vocabulary has no such field.
     #[error("the field `{}` is not in the vocabulary: {reason}", .field.escape_debug())]
+    #[non_exhaustive]
     UnknownField {
         /// As the case spells it.
         field: String,
@@ -110,6 +111,7 @@ pub enum JudgeError {
     },
     /// A value does not fit its field.
     #[error("`{}` is {value}, but must be {expected}", .field.escape_debug())]
+    #[non_exhaustive]
     BadValue {
         /// As the case spells it.
         field: String,

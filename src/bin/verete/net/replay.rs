@@ -79,7 +79,7 @@ impl Arguments {
 fn write(out: &mut impl Write, net: &Net, trail: &Trail, replay: &Replay) -> io::Result<()> {
     write!(out, "{}\n{replay}", summary::heading(trail))?;
     let steps = net.unfold(trail).map(|unfolding| unfolding.steps()).unwrap_or_default();
-    if replay.failure.is_none() && steps.iter().any(|step| step.len() > 1) {
+    if replay.error.is_none() && steps.iter().any(|step| step.len() > 1) {
         let together = |step: &Vec<&str>| step.iter().map(|id| Quoted(id).to_string()).collect::<Vec<_>>().join(" + ");
         writeln!(out, "      as concurrent steps: {}", steps.iter().map(together).collect::<Vec<_>>().join(", "))?;
     }
@@ -88,8 +88,8 @@ fn write(out: &mut impl Write, net: &Net, trail: &Trail, replay: &Replay) -> io:
 
 /// A trail that does not fit the net is bad input. An error that a watching rule raises is a violation.
 fn conclude(played: &Played<'_>) -> Exit {
-    let Some(failure) = &played.replay.failure else { return Exit::Done };
+    let Some(error) = &played.replay.error else { return Exit::Done };
     let (property, steps) = (printable(played.property), counted(played.replay.steps.len(), "step"));
-    console::tell(&format!("error: trail of {property}, after {steps}: {failure}\n"));
-    super::sim::exit_for(failure)
+    console::tell(&format!("error: trail of {property}, after {steps}: {error}\n"));
+    super::sim::exit_for(error)
 }

@@ -117,7 +117,10 @@ impl<'a> Specifier<'a> {
     }
 
     fn render(&self, heap: &Heap, value: Value, out: &mut String) -> Result<(), Fault> {
-        let mismatch = |kind| unexpected(heap, value, &format!("{kind} for %{}", char::from(self.conversion)));
+        let mismatch = |kind| {
+            let expected = format!("{kind} for %{}", char::from(self.conversion));
+            unexpected(heap, value, &expected).narrowed(Class::IllegalFormatConversionException)
+        };
         match (self.conversion.to_ascii_lowercase(), value) {
             (b'b', _) => self.text(heap, Value::Bool(!matches!(value, Value::Null | Value::Bool(false))), out)?,
             (b's', _) | (_, Value::Null) | (b'c', Value::Char(_)) => self.text(heap, value, out)?,

@@ -34,7 +34,10 @@ pub(super) const MEMBERS: &[Builtin] = members! {
         or_minus_one(walk(cx, list)?.iter().rposition(|&held| equals(cx.heap(), held, item)))
     };
     pure "List.subList(int, int) List<E>" |cx, list: Value, from: i32, to: i32| {
-        let range = range(from, to, items(cx.heap(), list)?.len())?;
+        let length = items(cx.heap(), list)?.len();
+        let is_reversed = from > to && from >= 0 && i64::from(to) <= length as i64;
+        let class = if is_reversed { Class::IllegalArgumentException } else { Class::IndexOutOfBoundsException };
+        let range = range(from, to, length).map_err(|fault| fault.narrowed(class))?;
         read_only(items(cx.heap(), list)?.range(range).copied().collect())
     };
     impure "List.sort(Comparator<E>) void" |cx, list: Value, by: Value| {

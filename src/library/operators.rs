@@ -53,7 +53,7 @@ const CONTAINS: Builtin =
 const MEMBER_OF: Builtin =
     member!(pure "DRL::memberOf(Object, Object) boolean" |cx, one: Value, all: Value| contains(cx, all, one)?);
 const SOUNDS_LIKE: Builtin = member!(read "DRL::soundslike(String, String) boolean" |heap, a: Value, b: Value| {
-    let code = |value| as_text(heap, value).map(soundex);
+    let code = |value| as_text(heap, value).and_then(soundex);
     code(a).is_some_and(|a| Some(a) == code(b))
 });
 const STARTS_WITH: Builtin =
@@ -79,21 +79,16 @@ fn contains(cx: &mut dyn Context, container: Value, item: Value) -> Result<bool,
     }
 }
 
-/// The American Soundex code of the text's ASCII letters.
-fn soundex(text: &str) -> Vec<u8> {
+/// The code that Drools takes for Soundex: the first letter is a digit too, only a doubled letter counts once, and a
+/// comma ends the name. A text that gives no digit sounds like nothing.
+fn soundex(text: &str) -> Option<Vec<u8>> {
     const DIGITS: &[u8; 26] = b"01230120022455012623010202";
-    let digit = |letter: u8| DIGITS[usize::from(letter - b'A')];
-    let mut letters = text.bytes().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_uppercase());
-    let Some(first) = letters.next() else { return Vec::new() };
-    let (mut code, mut last) = (vec![first], digit(first));
-    for next in letters.filter(|letter| !b"HW".contains(letter)).map(digit) {
-        if next != last && next != b'0' {
-            code.push(next);
-        }
-        last = next;
-    }
-    code.resize(4, b'0');
-    code
+    let name = text.split(',').next()?.to_uppercase();
+    let mut letters: Vec<_> = name.bytes().filter(u8::is_ascii_uppercase).collect();
+    letters.dedup();
+    let digits = letters.into_iter().map(|letter| DIGITS[usize::from(letter - b'A')]);
+    let code: Vec<_> = digits.filter(|&digit| digit != b'0').take(4).collect();
+    (!code.is_empty()).then_some(code)
 }
 
 pub(super) fn overload(builtin: Builtin, parameters: Vec<Type>, returns: Type) -> Overload {

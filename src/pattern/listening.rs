@@ -3,6 +3,8 @@
 //! A pattern listens to the fields that conditions read from it, and `@watch` edits that list. In a few places Drools
 //! cannot tell which fields matter and hears every change. Rules fire again because of that, so it is followed here.
 
+use std::ptr;
+
 use super::FieldMask;
 use crate::model::{Condition, Constraint, Expr, ExprKind, Pattern, PatternSource, Program, Watch};
 use crate::value::{FieldId, Type};
@@ -14,7 +16,31 @@ pub(super) struct Position<'a> {
     pub(super) followed_by: Option<&'a Condition>,
 }
 
-pub(super) fn listens(program: &Program, pattern: &Pattern, position: &Position<'_>, read: &[FieldId]) -> FieldMask {
+/// A pattern in one branch of a condition.
+pub(super) struct Listener<'a> {
+    pub(super) pattern: &'a Pattern,
+    pub(super) position: Position<'a>,
+    /// The index of the branch, and that of the element in it.
+    pub(super) place: (usize, usize),
+    /// The fields that the branch reads from it.
+    pub(super) read: Vec<FieldId>,
+}
+
+/// Tells what each hears. A pattern that several branches share listens in each to what any of them reads.
+pub(super) fn settle(program: &Program, mut all: Vec<Listener<'_>>, mut tell: impl FnMut((usize, usize), FieldMask)) {
+    all.sort_unstable_by_key(|listener| ptr::from_ref(listener.pattern));
+    for copies in all.chunk_by_mut(|one, other| ptr::eq(one.pattern, other.pattern)) {
+        let mut read = std::mem::take(&mut copies[0].read);
+        read.extend(copies.iter().flat_map(|copy| &copy.read));
+        read.sort_unstable();
+        read.dedup();
+        for copy in copies {
+            tell(copy.place, listens(program, copy.pattern, &copy.position, &read));
+        }
+    }
+}
+
+fn listens(program: &Program, pattern: &Pattern, position: &Position<'_>, read: &[FieldId]) -> FieldMask {
     let watch = &pattern.watch;
     let class_reactive = matches!(pattern.ty, Type::Record(id) if program.schema[id].class_reactive);
     if class_reactive
@@ -30,18 +56,22 @@ pub(super) fn listens(program: &Program, pattern: &Pattern, position: &Position<
 fn hears_everything(program: &Program, pattern: &Pattern, position: &Position<'_>) -> bool {
     position.in_query
         || matches!(position.followed_by, Some(Condition::Eval(_)))
-        || (position.first_of_rule && position.followed_by.is_some_and(starts_outside_memory))
+        || (position.first_of_rule && position.followed_by.is_some_and(|next| hides_fields(program, next)))
         || pattern.constraints.iter().any(|constraint| tests_whole_fact(program, pattern, constraint))
 }
 
-fn starts_outside_memory(condition: &Condition) -> bool {
+/// Drools gives a rule's first pattern the mask of the node after it, and these nodes have a full one.
+fn hides_fields(program: &Program, condition: &Condition) -> bool {
     match condition {
-        Condition::Pattern(pattern) => matches!(pattern.source, PatternSource::Each(_)),
+        Condition::Pattern(pattern) => {
+            let has_mask = matches!(pattern.ty, Type::Record(id) if !program.schema[id].class_reactive);
+            matches!(pattern.source, PatternSource::Each(_)) && !has_mask
+        }
         Condition::Call { .. } => true,
         Condition::Not(inner, _) | Condition::Exists(inner, _) | Condition::Accumulate { source: inner, .. } => {
-            starts_outside_memory(inner)
+            hides_fields(program, inner)
         }
-        Condition::And(parts) | Condition::Or(parts) => parts.first().is_some_and(starts_outside_memory),
+        Condition::And(parts) | Condition::Or(parts) => parts.first().is_some_and(|first| hides_fields(program, first)),
         Condition::Exit(exit) => exit.test.is_some(),
         Condition::Eval(_) => false,
     }

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 
 use super::branches::{MOST_BRANCHES, branches};
 use super::constraints::{Constraints, field_read, slot_of};
-use super::listening::{Position, listens};
+use super::listening::{self, Listener, Position};
 use super::regions::Domains;
 use super::{Branch, Contributor, Element, FieldMask, Form, Matcher, PatternId, QueryForm, QueryFormId, RuleForm};
 use crate::diag::{Diagnostic, Span};
@@ -139,6 +139,7 @@ impl<'a, 's> Lowering<'a, 's> {
         let (bindings, slots) = (std::mem::take(&mut self.bindings), self.reads.len());
         let outermost = self.size == 0;
         let mut lowered = Vec::with_capacity(branches.len());
+        let mut listeners = Vec::new();
         for branch in branches {
             if branch.len() > LONGEST_BRANCH {
                 return Err(self.too_large(format!("it has more than {LONGEST_BRANCH} conditions in a row")));
@@ -147,7 +148,7 @@ impl<'a, 's> Lowering<'a, 's> {
             self.grow(bindings.len() + branch.len())?;
             self.bindings.clone_from(&bindings);
             let mut elements = Vec::with_capacity(branch.len());
-            let mut watches = Vec::new();
+            let first_listener = listeners.len();
             for (index, condition) in branch.iter().enumerate() {
                 if let Condition::Pattern(pattern) = condition {
                     let position = Position {
@@ -155,16 +156,16 @@ impl<'a, 's> Lowering<'a, 's> {
                         first_of_rule: index == 0 && outermost,
                         followed_by: branch.get(index + 1).copied(),
                     };
-                    watches.push((elements.len(), pattern, position));
+                    let place = (lowered.len(), elements.len());
+                    listeners.push(Listener { pattern, position, place, read: Vec::new() });
                 }
                 self.element(condition, &mut elements)?;
             }
             let finished = finish(self)?;
             // Only now is it known which fields the later conditions read.
-            for (place, pattern, position) in watches {
-                if let Element::Fact(matcher) = &mut elements[place] {
-                    let read = &self.reads[matcher.slot.index()];
-                    matcher.listens = listens(self.shared.program, pattern, &position, read);
+            for listener in &mut listeners[first_listener..] {
+                if let Element::Fact(matcher) = &elements[listener.place.1] {
+                    listener.read = std::mem::take(&mut self.reads[matcher.slot.index()]);
                 }
             }
             self.reads.truncate(slots);
@@ -173,6 +174,11 @@ impl<'a, 's> Lowering<'a, 's> {
             }
             lowered.push((elements, finished));
         }
+        listening::settle(self.shared.program, listeners, |(branch, place), listens| {
+            if let Element::Fact(matcher) = &mut lowered[branch].0[place] {
+                matcher.listens = listens;
+            }
+        });
         self.bindings = bindings;
         Ok(lowered)
     }

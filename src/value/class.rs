@@ -96,6 +96,7 @@ classes! {
     ClassCastException "java.lang" "" [RuntimeException];
     IllegalArgumentException "java.lang" "" [RuntimeException];
     NumberFormatException "java.lang" "" [IllegalArgumentException];
+    IllegalFormatConversionException "java.util" "" [IllegalArgumentException];
     IllegalStateException "java.lang" "" [RuntimeException];
     IndexOutOfBoundsException "java.lang" "" [RuntimeException];
     ArrayIndexOutOfBoundsException "java.lang" "" [IndexOutOfBoundsException];

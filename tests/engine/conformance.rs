@@ -2,7 +2,8 @@
 //!
 //! Each folder of `cases/` holds `rules.drl`, `script.jsonl` and `expected.json`, which is never edited by hand. The
 //! rules that fire are compared in order. So is the output if the folder has a file named `ordered`; otherwise Drools'
-//! order within one rule would show. Facts, rows and sets have no order.
+//! order within one rule would show. Facts, rows and sets have no order. A file named `equality` marks a case
+//! that was recorded with `EqualityBehaviorOption.EQUALITY`.
 
 use std::fs;
 use std::path::Path;
@@ -36,7 +37,8 @@ fn normalise(value: &mut Value, is_set: bool, drl: &str) {
 
 fn check(case: &Path) -> Result<(), String> {
     let read = |name| fs::read_to_string(case.join(name)).expect("a case is complete");
-    let run = verete_in(case, "run rules.drl --script script.jsonl --format json");
+    let mode = if case.join("equality").exists() { " --equality" } else { "" };
+    let run = verete_in(case, &format!("run rules.drl --script script.jsonl --format json{mode}"));
     if run.status != 0 {
         return Err(run.stderr);
     }

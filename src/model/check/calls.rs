@@ -26,9 +26,12 @@ impl<'s> Checker<'s> {
         }
     }
 
-    /// A call with no dot before it.
+    /// A call with no dot before it. In a constraint, `eval(test)` is an old way to write `test`.
     pub(super) fn bare_call(&mut self, call: &ast::Member<'s>, expected: Option<&Type>, span: Span) -> Expr {
         let (name, written) = (call.name, call.arguments.as_deref().unwrap_or_default());
+        if let ("eval", [test], Some(_)) = (name.text, written, &self.body.constraints) {
+            return self.test(test);
+        }
         let this = self.body.this.clone().map(|this| Expr { span: name.span, ..this });
         if !this.as_ref().is_some_and(|this| self.is_own_method(this, name.text)) {
             if let Some(value) = self.class_bare_call(call, expected, span) {

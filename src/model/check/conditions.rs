@@ -8,7 +8,7 @@ use super::infer::Callable;
 use super::operators::{all, not};
 use crate::diag::{Diagnostic, Span};
 use crate::library;
-use crate::model::{Argument, Condition, Constraint, QueryId, VarId};
+use crate::model::{Argument, Condition, Constraint, QueryId, VarId, Variable};
 use crate::syntax::ast::{self, ConditionKind};
 use crate::value::{Class, Type};
 
@@ -199,17 +199,19 @@ impl<'s> Checker<'s> {
     fn query_call(&mut self, query: QueryId, syntax: &ast::Pattern<'s>, span: Span) -> Condition {
         self.note_use(Callable::Query(query.0 as usize));
         let callee = &self.program.queries[query.0 as usize];
-        let parameters: Vec<_> = callee.variables[..callee.parameters].iter().map(|found| found.ty.clone()).collect();
-        let written = if syntax.positional.is_empty() { &syntax.constraints } else { &syntax.positional };
-        let count = syntax.positional.len() + syntax.constraints.len();
-        if count != parameters.len() || count != written.len() {
+        let parameters = callee.variables[..callee.parameters].to_vec();
+        let written = syntax.positional.iter().chain(&syntax.constraints);
+        let mut placed: Vec<_> = written.enumerate().map(|(place, it)| Placed::of(it, place, &parameters)).collect();
+        placed.sort_by_key(|argument| argument.place);
+        if !placed.iter().map(|argument| argument.place).eq(0..parameters.len()) {
             let message = format!("the query `{}` takes {} arguments", callee.name, parameters.len());
-            self.error("argument-count", span, message, "give each by position, and end them with `;`");
+            let help = "give each once: by position, ending them with `;`, or as `$value : parameter`";
+            self.error("argument-count", span, message, help);
         }
-        let types = parameters.into_iter().chain(std::iter::repeat(Type::Error));
+        let types = parameters.into_iter().map(|parameter| parameter.ty).chain(std::iter::repeat(Type::Error));
         let first_new = self.body.scope.mark();
         let arguments =
-            written.iter().zip(types).map(|(value, ty)| self.query_argument(value, ty, first_new)).collect();
+            placed.iter().zip(types).map(|(it, ty)| self.query_argument(it.value(), ty, first_new)).collect();
         Condition::Call { query, arguments, span }
     }
 
@@ -232,6 +234,37 @@ impl<'s> Checker<'s> {
             self.mismatch(&own, &ty);
         }
         Argument::Variable(variable)
+    }
+}
+
+/// An argument of a query call, and the place of the parameter that it is for.
+struct Placed<'a, 's> {
+    place: usize,
+    written: &'a ast::Expr<'s>,
+    /// In `$value : parameter`, the name before the colon.
+    variable: Option<ast::Expr<'s>>,
+}
+
+impl<'a, 's> Placed<'a, 's> {
+    /// As in Drools, a parameter may be named on either side of a colon.
+    fn of(written: &'a ast::Expr<'s>, place: usize, parameters: &[Variable]) -> Self {
+        let place_of = |name| parameters.iter().position(|parameter| parameter.name.as_deref() == Some(name));
+        if let ast::ExprKind::Bound(ast::Binding { name, .. }, value) = &written.kind {
+            if let ast::ExprKind::Name(parameter) = value.kind
+                && let Some(place) = place_of(parameter)
+            {
+                let variable = ast::Expr { kind: ast::ExprKind::Name(name.text), span: name.span };
+                return Self { place, written, variable: Some(variable) };
+            }
+            if let Some(place) = place_of(name.text) {
+                return Self { place, written: value, variable: None };
+            }
+        }
+        Self { place, written, variable: None }
+    }
+
+    fn value(&self) -> &ast::Expr<'s> {
+        self.variable.as_ref().unwrap_or(self.written)
     }
 }
 

@@ -20,6 +20,7 @@ pub struct Span {
 
 impl Span {
     /// Offsets past 4 GiB are clamped; readers refuse such input long before.
+    #[inline]
     pub(crate) fn new(source: SourceId, bytes: Range<usize>) -> Self {
         let clamp = |offset| u32::try_from(offset).unwrap_or(u32::MAX);
         Self { source, start: clamp(bytes.start), end: clamp(bytes.end) }

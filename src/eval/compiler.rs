@@ -38,12 +38,14 @@ pub(super) struct Blank {
 pub(crate) struct Compiler<'a> {
     pub(super) program: &'a Program,
     pub(super) literals: Literals,
+    /// What the variables stand for, while code is compiled that reads the match in their stead.
+    pub(super) bindings: Option<&'a [Option<Expr>]>,
     frame_size: usize,
 }
 
 impl<'a> Compiler<'a> {
     pub(crate) fn new(program: &'a Program) -> Self {
-        Self { program, literals: Literals::default(), frame_size: 1 }
+        Self { program, literals: Literals::default(), bindings: None, frame_size: 1 }
     }
 
     /// The value of a string in every session.

@@ -59,18 +59,30 @@ fn write_computed(machine: &mut Machine, record: RecordId, field: FieldId, opera
 struct Scribe<'a, 'b> {
     compiler: &'b mut Compiler<'a>,
     /// By variable, what it stands for in the match.
-    bindings: &'b [Option<Expr>],
+    bindings: &'a [Option<Expr>],
     /// A variable keeps the value that its field had, so it cannot be read from the match after one of these.
     written: Vec<FieldId>,
     has_supported: bool,
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
     /// The deeds of an action, if it consists of nothing else.
-    pub(crate) fn deeds(&mut self, action: &[Statement], bindings: &[Option<Expr>]) -> Option<Box<[Deed]>> {
+    pub(crate) fn deeds(&mut self, action: &[Statement], bindings: &'a [Option<Expr>]) -> Option<Box<[Deed]>> {
+        self.bindings = Some(bindings);
         let mut scribe = Scribe { compiler: self, bindings, written: Vec::new(), has_supported: false };
-        action.iter().map(|statement| scribe.deed(statement)).collect()
+        let deeds = all(action.iter().map(|statement| scribe.deed(statement)));
+        self.bindings = None;
+        deeds
     }
+}
+
+/// The items, if none is missing. `collect` would make room for more, and then give that back.
+fn all<T>(items: impl ExactSizeIterator<Item = Option<T>>) -> Option<Box<[T]>> {
+    let mut all = Vec::with_capacity(items.len());
+    for item in items {
+        all.push(item?);
+    }
+    Some(all.into())
 }
 
 impl Scribe<'_, '_> {
@@ -87,7 +99,7 @@ impl Scribe<'_, '_> {
             },
             // A logical fact is compared with others as it is at the end of the action.
             Statement::Modify { fact, body, changed, .. } if !self.has_supported => {
-                let writes = body.iter().map(|write| self.write(fact, write)).collect::<Option<_>>()?;
+                let writes = all(body.iter().map(|write| self.write(fact, write)))?;
                 Some(Deed::Modify(self.slot(fact)?, Writes(writes), changed.into()))
             }
             _ => None,
@@ -102,9 +114,10 @@ impl Scribe<'_, '_> {
 
     fn novelty(&mut self, fact: &Expr) -> Option<Novelty> {
         let ExprKind::New(ty, fields) = &fact.kind else { return None };
-        let writes = fields.iter().map(|(field, value)| Some((*field, self.operand(value)?))).collect::<Option<_>>()?;
-        let all = self.compiler.program.schema[*ty].field_ids();
-        let is_whole = all.eq(fields.iter().map(|&(field, _)| field)) && self.compiler.defaults(ty.index()).is_empty();
+        let writes = all(fields.iter().map(|(field, value)| Some((*field, self.operand(value)?))))?;
+        let declared = self.compiler.program.schema[*ty].field_ids();
+        let is_whole =
+            declared.eq(fields.iter().map(|&(field, _)| field)) && self.compiler.defaults(ty.index()).is_empty();
         Some(Novelty { ty: *ty, writes: Writes(writes), is_whole })
     }
 
@@ -116,22 +129,20 @@ impl Scribe<'_, '_> {
     }
 
     fn operand(&mut self, value: &Expr) -> Option<Operand> {
-        let mut value = value.clone();
-        self.read_from_match(&mut value).then(|| self.compiler.operand(&value))
+        self.can_read_from_match(value).then(|| self.compiler.operand(value))
     }
 
-    /// Replaces each variable by what it stands for, and says whether that could be done.
-    fn read_from_match(&self, expr: &mut Expr) -> bool {
+    /// Whether each variable can be replaced by what it stands for.
+    fn can_read_from_match(&self, expr: &Expr) -> bool {
         match &expr.kind {
             ExprKind::Var(variable) => {
-                let is_unchanged = |value: &&Expr| match &value.kind {
+                let is_unchanged = |value: &Expr| match &value.kind {
                     ExprKind::Field(object, field) => {
                         matches!(object.kind, ExprKind::Var(_)) && !self.written.contains(field)
                     }
                     kind => matches!(kind, ExprKind::Var(_)),
                 };
-                let value = self.bindings.get(variable.index()).and_then(Option::as_ref).filter(is_unchanged);
-                value.map(|value| expr.kind = value.kind.clone()).is_some()
+                self.bindings.get(variable.index()).and_then(Option::as_ref).is_some_and(is_unchanged)
             }
             ExprKind::Literal(_)
             | ExprKind::Global(_)
@@ -144,9 +155,9 @@ impl Scribe<'_, '_> {
             | ExprKind::All(_)
             | ExprKind::Any(_)
             | ExprKind::Conditional(..) => {
-                let mut is_done = true;
-                expr.operands_mut(&mut |operand| is_done = is_done && self.read_from_match(operand));
-                is_done
+                let mut can = true;
+                expr.operands(&mut |operand| can = can && self.can_read_from_match(operand));
+                can
             }
             _ => false,
         }

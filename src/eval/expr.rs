@@ -3,10 +3,10 @@
 use super::operand::{no_record, record};
 use super::{Compiler, Operand, Request, operators};
 use crate::diag::Span;
-use crate::model::{Effect, Expr, ExprKind, Literal, Place};
+use crate::model::{Effect, Expr, ExprKind, Literal, Place, VarId};
 use crate::value::{self, Exact, Fault, FieldId, TypeId, Value};
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
     pub(crate) fn operands(&mut self, exprs: &[Expr]) -> Box<[Operand]> {
         exprs.iter().map(|expr| self.operand(expr)).collect()
     }
@@ -15,6 +15,7 @@ impl Compiler<'_> {
         let span = expr.span;
         match &expr.kind {
             ExprKind::Literal(literal) => self.literal(literal),
+            &ExprKind::Var(variable) if let Some(bindings) = self.bindings => self.bound(bindings, variable),
             ExprKind::Var(slot) => Operand::Slot(self.reserve(*slot)),
             &ExprKind::Global(global) => Operand::code(move |machine| Ok(machine.globals[global.0 as usize])),
             ExprKind::Field(object, field) => self.field(object, *field, span),
@@ -43,6 +44,14 @@ impl Compiler<'_> {
             ExprKind::Lambda(function, captured) => self.lambda(function.0, captured),
             ExprKind::Effect(effect, operands) => self.effect(*effect, operands.first(), span),
         }
+    }
+
+    /// Reads from the match what a variable stands for.
+    fn bound(&mut self, bindings: &'a [Option<Expr>], variable: VarId) -> Operand {
+        self.bindings = None;
+        let value = self.operand(bindings[variable.index()].as_ref().expect("a deed reads only bound variables"));
+        self.bindings = Some(bindings);
+        value
     }
 
     fn literal(&mut self, literal: &Literal) -> Operand {

@@ -23,6 +23,6 @@ pub(crate) use program::{
     Aggregate, AggregateKind, Annotation, Argument, Attributes, Condition, Constraint, Exit, Function, FunctionId,
     Global, GlobalId, Pattern, PatternSource, Period, Program, Query, QueryId, Rule, Salience, VarId, Variable, Watch,
 };
-pub(crate) use statement::{Case, Catch, Changed, Statement};
+pub(crate) use statement::{Case, Catch, Changed, Gist, Statement};
 pub use unknowns::{NameKind, Part};
 pub(crate) use unknowns::{Need, Obstacle, Reading, Unknown, Unknowns};

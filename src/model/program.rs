@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::classes::Usage;
-use super::{Expr, FieldTest, Layouts, Native, Statement};
+use super::{Expr, FieldTest, Gist, Layouts, Native, Statement};
 use crate::diag::Span;
 use crate::value::{DateTime, FieldId, Schema, Type};
 
@@ -96,6 +96,8 @@ pub(crate) struct Rule {
     /// Includes the conditions of the rule that it extends.
     pub(crate) condition: Condition,
     pub(crate) action: Vec<Statement>,
+    /// Of the action.
+    pub(crate) gist: Gist,
     /// From `rule` to `end`.
     pub(crate) span: Span,
     pub(crate) name_span: Span,

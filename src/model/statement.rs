@@ -1,6 +1,6 @@
 //! Typed statements.
 
-use super::{Expr, VarId};
+use super::{Effect, Expr, ExprKind, Place, VarId};
 use crate::diag::Span;
 use crate::value::{Class, FieldId};
 
@@ -75,6 +75,27 @@ pub(crate) enum Changed {
     /// Every pattern hears it, even one that listens to no field.
     Everything,
     Fields(Vec<FieldId>),
+}
+
+/// What a network must know of all actions before it compiles any. It is noted while each is fresh in the cache.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Gist {
+    pub(crate) inserts_logically: bool,
+    pub(crate) writes_fields: bool,
+}
+
+impl Gist {
+    pub(crate) fn of(body: &[Statement]) -> Self {
+        let mut gist = Self::default();
+        for statement in body {
+            statement.walk_exprs(&mut |expr| match expr.kind {
+                ExprKind::Effect(Effect::InsertLogical, _) => gist.inserts_logically = true,
+                ExprKind::Assign(Place::Field(..), _) => gist.writes_fields = true,
+                _ => {}
+            });
+        }
+        gist
+    }
 }
 
 impl Statement {

@@ -8,12 +8,11 @@ use indexmap::IndexSet;
 
 use super::conduct::{Circumstances, Conduct};
 use super::direct::{self, DirectPlan, GateId, Warehouse};
-use super::nodes::{Layout, TooLarge, Workshop};
+use super::nodes::{Layout, Required, TooLarge, Workshop};
 use super::plan::{Segment, memories_of};
 use super::prefixes::{Fork, Prefixes};
 use super::{
-    Action, Alpha, BranchId, BranchPlan, GroupId, MemoryId, Network, NodeKind, Roster, RulePlan, SegmentId, Tuning,
-    Variables,
+    Action, Alpha, BranchId, BranchPlan, GroupId, Network, NodeKind, Roster, RulePlan, SegmentId, Tuning, Variables,
 };
 use crate::diag::{Diagnostic, Sources, Span};
 use crate::eval::{Block, Compiler, Operand};
@@ -27,7 +26,10 @@ impl Network {
     pub(crate) fn new(sources: Sources, program: Program, tuning: Tuning) -> Result<Self, Vec<Diagnostic>> {
         let form = pattern::lower(&program)?;
         let mut builder = Builder::new(&program, &form, tuning);
-        let rules: Vec<_> = (0..program.rules.len()).map(|rule| builder.rule(rule)).collect::<Result<_, _>>()?;
+        let mut rules = Vec::with_capacity(program.rules.len());
+        for rule in 0..program.rules.len() {
+            rules.push(builder.rule(rule)?);
+        }
         let queries = form.queries().zip(&program.queries).map(|(id, query)| builder.query(id, query));
         let queries: Vec<_> = queries.collect::<Result<_, _>>()?;
         builder.put_in_reserve(&queries);
@@ -67,7 +69,7 @@ struct Stem {
     segment: Option<SegmentId>,
     elements: usize,
     width: u32,
-    required: Vec<(MemoryId, PatternId)>,
+    required: Required,
 }
 
 struct Builder<'a> {
@@ -88,22 +90,22 @@ struct Builder<'a> {
 
 impl<'a> Builder<'a> {
     fn new(program: &'a Program, form: &'a Form, tuning: Tuning) -> Self {
-        let mut prefixes = Prefixes::default();
-        // A logical fact lasts as long as its match keeps its identity, and that must not depend on another rule.
-        let sharing =
-            program.rules.iter().zip(&form.rules).filter(|(rule, _)| rule.attributes.enabled && !is_logical(rule));
-        if tuning.shared_prefixes {
-            sharing.flat_map(|(_, form)| &form.branches).for_each(|branch| prefixes.add(branch));
-        }
+        let enabled = || program.rules.iter().zip(&form.rules).filter(|(rule, _)| rule.attributes.enabled);
+        let branches = enabled().map(|(_, form)| form.branches.len()).sum();
+        let sharing = enabled().flat_map(|(rule, form)| {
+            // A logical fact lasts as long as its match keeps its identity, and that must not depend on another rule.
+            let shares = tuning.shared_prefixes && !rule.gist.inserts_logically;
+            form.branches.iter().map(move |branch| shares.then_some(branch))
+        });
         Self {
             program,
             workshop: Workshop::new(Compiler::new(program), form, tuning),
-            warehouse: Warehouse::new(program, tuning),
-            prefixes,
+            warehouse: Warehouse::new(program, form.patterns.len(), tuning),
+            prefixes: Prefixes::new(sharing, branches),
             shared: HashMap::new(),
             gates: HashMap::new(),
-            segments: Vec::new(),
-            branches: Vec::new(),
+            segments: Vec::with_capacity(branches),
+            branches: Vec::with_capacity(branches),
             groups: IndexSet::from(["MAIN".to_owned()]),
             activation_groups: IndexSet::new(),
             unconditional: Vec::new(),
@@ -114,7 +116,7 @@ impl<'a> Builder<'a> {
     fn rule(&mut self, index: usize) -> Result<RulePlan, Vec<Diagnostic>> {
         let rule = &self.program.rules[index];
         let attributes = &rule.attributes;
-        let (logical, mut salience_reads, mut needs_code) = (is_logical(rule), BTreeSet::new(), false);
+        let (logical, mut salience_reads, mut needs_code) = (rule.gist.inserts_logically, BTreeSet::new(), false);
         for statement in rule.action.iter().filter(|_| logical) {
             statement.walk_exprs(&mut |expr| self.note_logical(expr));
         }
@@ -165,7 +167,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn action(&mut self, rule: &Rule, branch: &Branch) -> Action {
+    fn action(&mut self, rule: &Rule, branch: &'a Branch) -> Action {
         let deeds = self.workshop.tuning.deeds.then(|| self.workshop.compiler.deeds(&rule.action, &branch.bindings));
         deeds.flatten().map(Action::Deeds).unwrap_or_else(|| {
             let mut reads = BTreeSet::new();
@@ -193,7 +195,7 @@ impl<'a> Builder<'a> {
         let id = BranchId(self.branches.len() as u32);
         let mut stem = Stem::default();
         let attributes = &self.program.rules[rule].attributes;
-        let forks = if logical { Vec::new() } else { self.prefixes.forks(branch) };
+        let forks = self.prefixes.forks(id);
         for &Fork { node, elements: end, .. } in &forks {
             if !self.shared.contains_key(&node) {
                 self.extend(&mut stem, &branch.elements[..end], None)?;
@@ -219,6 +221,8 @@ impl<'a> Builder<'a> {
         let fact_slot =
             |element: &Element| if let Element::Fact(matcher) = element { Some(matcher.slot) } else { None };
         let eager = needs_every_change || (logical && matches!(branch.elements[..], [Element::Fact(_)]));
+        let mut fact_slots = Vec::with_capacity(branch.elements.len());
+        fact_slots.extend(branch.elements.iter().filter_map(fact_slot));
         self.branches.push(BranchPlan {
             rule,
             group,
@@ -230,7 +234,7 @@ impl<'a> Builder<'a> {
             action,
             conduct: Conduct::default(),
             salience_variables,
-            fact_slots: branch.elements.iter().filter_map(fact_slot).collect(),
+            fact_slots: fact_slots.into(),
         });
         Ok(())
     }
@@ -306,7 +310,7 @@ impl<'a> Builder<'a> {
         elements: &[Element],
         branch: Option<BranchId>,
     ) -> Result<SegmentId, TooLarge> {
-        let mut layout = Layout::new(&mut self.workshop, stem.segment.is_none());
+        let mut layout = Layout::new(&mut self.workshop, stem.segment.is_none(), elements.len() - stem.elements);
         stem.width = layout.chain(&elements[stem.elements..], stem.width)?;
         stem.elements = elements.len();
         stem.required.append(&mut layout.required);
@@ -318,7 +322,7 @@ impl<'a> Builder<'a> {
 
     fn query(&mut self, id: QueryFormId, query: &Query) -> Result<SegmentId, Vec<Diagnostic>> {
         let parameters = query.parameters as u32;
-        let mut layout = Layout::new(&mut self.workshop, true);
+        let mut layout = Layout::new(&mut self.workshop, true, 1);
         let arguments = (0..parameters).map(|slot| Operand::Slot(VarId(slot))).collect();
         layout.call(id, arguments, &query.columns, parameters, false).map_err(|TooLarge| too_large(query.span))?;
         let nodes = layout.finish(NodeKind::Rows, parameters + query.columns.len() as u32);
@@ -332,14 +336,6 @@ fn rarity(form: &Form, pattern: PatternId) -> usize {
     let is_point = |set: &ValueSet| set.ranks().all(|ranks| ranks.start() == ranks.end()) && !set.has_null();
     let of_block = |block: &sets::Block| block.sets().iter().map(|(_, set)| if is_point(set) { 3 } else { 1 }).sum();
     form[pattern].region.blocks().iter().map(of_block).min().unwrap_or(usize::MAX / 2) + form[pattern].residue.len()
-}
-
-fn is_logical(rule: &Rule) -> bool {
-    let mut logical = false;
-    for statement in &rule.action {
-        statement.walk_exprs(&mut |expr| logical |= matches!(expr.kind, ExprKind::Effect(Effect::InsertLogical, _)));
-    }
-    logical
 }
 
 fn variable(expr: &Expr) -> Option<VarId> {

@@ -1,6 +1,7 @@
 //! Laying out the nodes of one segment, and the memories that they read.
 
 use indexmap::IndexSet;
+use smallvec::SmallVec;
 
 use super::alpha::Outlet;
 use super::index::{Axis, Indexing, Packing};
@@ -45,7 +46,9 @@ pub(super) struct Workshop<'a> {
 impl<'a> Workshop<'a> {
     pub(super) fn new(compiler: Compiler<'a>, form: &'a Form, tuning: Tuning) -> Self {
         let outlets = form.patterns().map(|_| Outlet::default()).collect();
-        Self { compiler, form, tuning, memories: Vec::new(), outlets, identities: IndexSet::default(), copied_nodes: 0 }
+        let memories = Vec::with_capacity(form.patterns.len());
+        let identities = IndexSet::with_capacity_and_hasher(form.patterns.len(), Default::default());
+        Self { compiler, form, tuning, memories, outlets, identities, copied_nodes: 0 }
     }
 
     fn input(&mut self, matcher: &Matcher, quantified: bool) -> Input {
@@ -130,19 +133,22 @@ pub(super) struct Layout<'a, 'w> {
     /// Whether the segment has no parent.
     is_root: bool,
     /// The memories that must have a fact for a tuple to get through.
-    pub(super) required: Vec<(MemoryId, PatternId)>,
+    pub(super) required: Required,
 }
 
+pub(super) type Required = SmallVec<[(MemoryId, PatternId); 4]>;
+
 impl<'a, 'w> Layout<'a, 'w> {
-    pub(super) fn new(workshop: &'w mut Workshop<'a>, is_root: bool) -> Self {
+    /// `elements` is how many will be laid out in a row. Most take one node each.
+    pub(super) fn new(workshop: &'w mut Workshop<'a>, is_root: bool, elements: usize) -> Self {
         Self {
             workshop,
-            nodes: Vec::new(),
+            nodes: Vec::with_capacity(elements + 1),
             calls: Vec::new(),
             recursions: Vec::new(),
             depth: 0,
             is_root,
-            required: Vec::new(),
+            required: Required::new(),
         }
     }
 

@@ -1,7 +1,9 @@
 //! Finding the first elements that branches have in common.
 
 use indexmap::IndexMap;
+use smallvec::SmallVec;
 
+use super::BranchId;
 use crate::model::Expr;
 use crate::pattern::{Branch, Element, FieldMask, Join, PatternId};
 
@@ -36,29 +38,37 @@ impl<'a> Step<'a> {
     }
 }
 
-/// A trie of the branches' first elements, with how many branches pass through each node.
-#[derive(Default)]
-pub(super) struct Prefixes<'a>(IndexMap<(Option<usize>, Step<'a>), usize, foldhash::fast::RandomState>);
+/// A trie of the branches' first elements.
+pub(super) struct Prefixes<'a> {
+    /// Each node by its parent and its step, with how many branches pass through it.
+    nodes: IndexMap<(Option<usize>, Step<'a>), usize, foldhash::fast::RandomState>,
+    /// By branch, its last node.
+    ends: Vec<Option<usize>>,
+}
 
 impl<'a> Prefixes<'a> {
-    pub(super) fn add(&mut self, branch: &'a Branch) {
-        let mut parent = None;
-        for step in branch.elements.iter().map_while(Step::of) {
-            let entry = self.0.entry((parent, step));
-            parent = Some(entry.index());
-            *entry.or_default() += 1;
-        }
+    /// Takes the branches in the order of their ids, and none for one that must not share.
+    pub(super) fn new(branches: impl Iterator<Item = Option<&'a Branch>>, room: usize) -> Self {
+        let mut nodes = IndexMap::with_capacity_and_hasher(room, Default::default());
+        let mut add = |branch: &'a Branch| {
+            branch.elements.iter().map_while(Step::of).fold(None, |parent, step| {
+                let entry = nodes.entry((parent, step));
+                let node = entry.index();
+                *entry.or_default() += 1;
+                Some(node)
+            })
+        };
+        let ends = branches.map(|branch| add(branch?)).collect();
+        Self { nodes, ends }
     }
 
     /// Where the branch parts from others.
-    pub(super) fn forks(&self, branch: &'a Branch) -> Vec<Fork> {
-        let mut path: Vec<(usize, usize)> = Vec::new();
-        for step in branch.elements.iter().map_while(Step::of) {
-            match self.0.get_full(&(path.last().map(|&(node, _)| node), step)) {
-                Some((node, _, &users)) if users > 1 => path.push((node, users)),
-                _ => break,
-            }
-        }
+    pub(super) fn forks(&self, branch: BranchId) -> Vec<Fork> {
+        let parent = |&node: &usize| self.nodes.get_index(node).and_then(|((parent, _), _)| *parent);
+        let backwards = std::iter::successors(self.ends[branch.0 as usize], parent);
+        let mut path: SmallVec<[_; 8]> =
+            backwards.map(|node| (node, self.nodes[node])).filter(|&(_, users)| users > 1).collect();
+        path.reverse();
         let parts = |place: &usize| path.get(place + 1).is_none_or(|next| next.1 < path[*place].1);
         // A first pattern has its memory in common anyway. A fork after it costs each fact one more tuple, which only
         // pays where it spares many branches from telling their own tuples among the fact's.

@@ -209,8 +209,7 @@ impl<'a, 's> Lowering<'a, 's> {
             PatternSource::Whole(source) => Some((self.resolve(source)?, false)),
         };
         let slot = self.bind_to_new_slot(pattern.this);
-        let tests = pattern.constraints.iter().filter(|constraint| !matches!(constraint, Constraint::Bind(..))).count();
-        let mut sorted = Constraints::new(slot, pattern.ty.clone(), tests);
+        let mut sorted = Constraints::new(slot, pattern.ty.clone(), fields_tested(pattern));
         self.reads[slot.index()].reserve(pattern.constraints.len());
         for constraint in &pattern.constraints {
             match constraint {
@@ -400,6 +399,17 @@ impl<'a, 's> Lowering<'a, 's> {
         let error = Diagnostic::error("unbound-variable", span, format!("`{name}` is read here before it has a value"));
         error.with_help("give it a value in every call and branch, or bind it by position or with `:=` first").into()
     }
+}
+
+/// A guess that is right for a row of a table.
+fn fields_tested(pattern: &model::Pattern) -> usize {
+    let mut seen = FieldMask::default();
+    let is_another = |constraint: &&Constraint| match constraint {
+        Constraint::Bind(..) => false,
+        Constraint::Field(test) => (!seen.contains(test.field)).then(|| seen.insert(test.field)).is_some(),
+        _ => true,
+    };
+    pattern.constraints.iter().filter(is_another).count()
 }
 
 /// The plan of a branch with so many elements, in terms. A short one has a route from each element to all the others.

@@ -27,7 +27,7 @@ impl<'a> Domains<'a> {
 
     /// The values of its field that pass a test, if they are a set.
     pub(super) fn passing(&self, test: &FieldTest) -> Option<ValueSet> {
-        passing(&ValueSet::all(self.of(&test.ty), test.ty.is_nullable()), test.comparison, &test.literal)
+        passing(self.of(&test.ty), test.ty.is_nullable(), test.comparison, &test.literal)
     }
 
     fn of(&self, ty: &Type) -> Domain {
@@ -90,8 +90,8 @@ impl RegionReader<'_> {
     fn comparison(&self, operand: &Expr, comparison: Comparison, literal: &Literal, wanted: bool) -> Option<Region> {
         let field = unconverted(operand);
         let path = self.path(field)?;
-        let all = ValueSet::all(self.domains.of(&field.ty), field.ty.is_nullable() && !path.0.is_empty());
-        let passing = passing(&all, comparison, literal)?;
+        let nullable = field.ty.is_nullable() && !path.0.is_empty();
+        let passing = passing(self.domains.of(&field.ty), nullable, comparison, literal)?;
         let mut block = Block::default().restricted(&path, &if wanted { passing } else { passing.complement() });
         for length in 1..path.0.len() {
             let present = ValueSet::all(Domain::Reference, true).compared_with_null(Comparison::Ne);
@@ -129,10 +129,10 @@ fn keeps_order(from: &Type, to: &Type) -> bool {
     }
 }
 
-/// The members of `all` that pass the comparison.
-fn passing(all: &ValueSet, comparison: Comparison, literal: &Literal) -> Option<ValueSet> {
-    let point = match (all.domain(), literal) {
-        (_, Literal::Null) => return Some(all.compared_with_null(comparison)),
+/// The values of a field that pass the comparison.
+fn passing(domain: Domain, nullable: bool, comparison: Comparison, literal: &Literal) -> Option<ValueSet> {
+    let point = match (&domain, literal) {
+        (_, Literal::Null) => return Some(ValueSet::all(domain, nullable).compared_with_null(comparison)),
         // From U+E000 on, the order of Java's UTF-16 is not that of the sets.
         (Domain::Text, Literal::String(text))
             if comparison > Comparison::Ne && text.chars().any(|c| c >= '\u{e000}') =>
@@ -146,17 +146,22 @@ fn passing(all: &ValueSet, comparison: Comparison, literal: &Literal) -> Option<
         (Domain::DateTime, Literal::DateTime(time)) => Scalar::Rank(Scalar::rank_of((*time).into())?),
         (Domain::Primitive(Primitive::Boolean), Literal::Bool(value)) => Scalar::Rank((*value).into()),
         (Domain::Primitive(Primitive::Int | Primitive::Long), Literal::Int(value)) => Scalar::Rank((*value).into()),
+        (Domain::Primitive(Primitive::Int | Primitive::Long), Literal::Long(value)) => Scalar::Rank((*value).into()),
         (Domain::Primitive(Primitive::Double), Literal::Double(bits)) => {
             Scalar::Rank(Scalar::rank_of(Value::Double(f64::from_bits(*bits)))?)
         }
-        (domain @ Domain::Primitive(_), _) => {
-            let first = first_rank(domain, |value| order(value, literal).map(Ordering::is_ge))?;
-            let after = first_rank(domain, |value| order(value, literal).map(Ordering::is_gt))?;
-            return Some(all.compared(comparison, Scalar::Rank(first), Scalar::Rank(after - 1)));
+        (Domain::Primitive(_), _) => {
+            let first = first_rank(&domain, |value| order(value, literal).map(Ordering::is_ge))?;
+            let after = first_rank(&domain, |value| order(value, literal).map(Ordering::is_gt))?;
+            return Some(ValueSet::all(domain, nullable).compared(
+                comparison,
+                Scalar::Rank(first),
+                Scalar::Rank(after - 1),
+            ));
         }
         _ => return None,
     };
-    Some(all.compared(comparison, point.clone(), point))
+    Some(ValueSet::passing(domain, nullable, comparison, point))
 }
 
 /// The first rank whose value passes a test that stays true from there on. Searching the very comparison that Java

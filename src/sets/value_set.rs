@@ -36,6 +36,26 @@ impl ValueSet {
         Self { points: domain.points(), null: nullable, nan: domain.has_nan(), domain, nullable }
     }
 
+    /// The values of a field that pass a comparison with one point. The commonest cases take no steps through other sets.
+    #[inline]
+    pub(crate) fn passing(domain: Domain, nullable: bool, comparison: Comparison, point: Scalar) -> Self {
+        let points = match (domain.ranks(), point, comparison) {
+            (Some((least, greatest)), Scalar::Rank(rank), _) if comparison != Comparison::Ne => {
+                let (low, high) = match comparison {
+                    Comparison::Lt => (least, rank - 1),
+                    Comparison::Le => (least, rank),
+                    Comparison::Gt => (rank + 1, greatest),
+                    Comparison::Ge => (rank, greatest),
+                    Comparison::Eq | Comparison::Ne => (rank, rank),
+                };
+                IntervalSet::range(Scalar::Rank(low.max(least))..=Scalar::Rank(high.min(greatest)))
+            }
+            (None, point, Comparison::Eq) => IntervalSet::point(point),
+            (_, point, _) => return Self::all(domain, nullable).compared(comparison, point.clone(), point),
+        };
+        Self { domain, nullable, points, null: false, nan: false }
+    }
+
     /// The members that are among these points, and so neither null nor NaN.
     pub(crate) fn within(&self, points: &IntervalSet<Scalar>) -> Self {
         self.with(self.points.intersection(points), false, false)
@@ -180,6 +200,27 @@ impl ValueSet {
                 })
             }),
             _ => Scalar::rank_of(value).map_or(self.nan, |rank| self.points.contains(&Scalar::Rank(rank))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::Primitive;
+
+    #[test]
+    fn what_passes_is_the_whole_field_compared() {
+        use Comparison::*;
+        let ranks = [-129, -128, -127, 0, 126, 127, 128].map(Scalar::Rank);
+        let texts = ["", "a", "a\0"].map(|text| Scalar::Text(text.into()));
+        let numbers = [Primitive::Byte, Primitive::Char, Primitive::Double].map(Domain::Primitive);
+        let cases = numbers.iter().flat_map(|domain| ranks.iter().map(move |rank| (domain, rank)));
+        for (domain, point) in cases.chain(texts.iter().map(|text| (&Domain::Text, text))) {
+            for (comparison, nullable) in [Eq, Ne, Lt, Le, Gt, Ge].into_iter().flat_map(|c| [(c, false), (c, true)]) {
+                let plain = ValueSet::all(domain.clone(), nullable).compared(comparison, point.clone(), point.clone());
+                assert_eq!(ValueSet::passing(domain.clone(), nullable, comparison, point.clone()), plain);
+            }
         }
     }
 }

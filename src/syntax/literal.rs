@@ -22,7 +22,23 @@ pub(crate) enum NumberError {
 }
 
 /// Reads a Java number, or one with DRL's suffix `B` or `I`. The sign is given apart, since it decides what fits.
+#[inline]
 pub(crate) fn number(spelling: &str, negative: bool) -> Result<Number, NumberError> {
+    match short_int(spelling.as_bytes()) {
+        Some(value) => Ok(Number::Int(if negative { -value } else { value })),
+        None => any_number(spelling, negative),
+    }
+}
+
+/// A few decimal digits, as most numbers are.
+#[inline]
+fn short_int(digits: &[u8]) -> Option<i32> {
+    let is_short = matches!(digits, [_] | [b'1'..=b'9', ..]) && digits.len() <= 9;
+    let step = |value: i32, &digit: &u8| digit.is_ascii_digit().then(|| 10 * value + i32::from(digit - b'0'));
+    is_short.then(|| digits.iter().try_fold(0, step))?
+}
+
+fn any_number(spelling: &str, negative: bool) -> Result<Number, NumberError> {
     const LONGEST: usize = 1000;
     if spelling.len() > LONGEST {
         return Err(NumberError::OutOfRange);
@@ -129,6 +145,17 @@ mod tests {
         assert_eq!(number("0B", false), Ok(Number::Decimal(0.into())));
         assert_eq!(number("1e999", false), Err(NumberError::OutOfRange));
         assert_eq!(number("2m30s", false), Err(NumberError::Malformed));
+    }
+
+    #[test]
+    fn short_numbers_are_read_as_any_other() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..3000 {
+            let text: String =
+                (0..rng.usize(1..12)).filter_map(|_| rng.choice(*b"0012789999_L").map(char::from)).collect();
+            let negative = rng.bool();
+            assert_eq!(number(&text, negative), any_number(&text, negative), "{text}");
+        }
     }
 
     #[test]

@@ -3,7 +3,8 @@
 //! There are four stages. [`token`] cuts the text into words and symbols. [`outline`] finds the extent of each item, and
 //! of a rule's header, conditions and action, so that a mistake in one part costs no other. [`classify`] retags each
 //! part's tokens by their context, and the LR(1) parser of `grammar/drl.lalrpop` builds the tree through [`builder`].
-//! A part of a rule that has the shape of an earlier one gets that one's tree from [`shapes`] instead.
+//! A part of a rule that has the shape of an earlier one gets that one's tree from [`shapes`] instead, and one
+//! that has its very [`wording`] is not even classified.
 //!
 //! No tree is deeper than [`MAX_DEPTH`], so later stages may recurse over it.
 
@@ -21,6 +22,7 @@ mod shapes;
 #[cfg(test)]
 mod tests;
 mod token;
+mod wording;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, clippy::allow_attributes_without_reason, unused, reason = "generated code")]

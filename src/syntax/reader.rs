@@ -14,6 +14,7 @@ use super::outline;
 use super::places::Places;
 use super::shapes::Shapes;
 use super::token::{Kind, Token, Tokens};
+use super::wording::Wording;
 use crate::diag::{Diagnostic, Span};
 
 pub(super) type Classify<'s> = fn(&mut Classifier<'s>, usize);
@@ -47,9 +48,13 @@ impl<'s> Reader<'s> {
         let Some(range) = rule.conditions.clone() else {
             return Rc::new([Node { kind: Default::default(), span: rule.condition_span }]);
         };
+        let wording = Wording::of(self.tokens, range.clone(), false);
+        if let Some(tree) = wording.and_then(|wording| self.conditions.echo(wording)) {
+            return tree;
+        }
         let tokens = self.classifier.run(range.clone(), Classifier::when);
         let nodes = |part| if let Part::Conditions(conditions) = part { Some(conditions) } else { None };
-        let tree = shaped(&mut self.conditions, &mut self.builder, tokens, nodes, diagnostics);
+        let tree = shaped(&mut self.conditions, &mut self.builder, wording, tokens, nodes, diagnostics);
         tree.unwrap_or_else(|| self.unreadable(range).into())
     }
 
@@ -77,10 +82,14 @@ impl<'s> Reader<'s> {
         mvel: bool,
         diagnostics: &mut Vec<Diagnostic>,
     ) -> Rc<[Statement<'s>]> {
+        let wording = Wording::of(self.tokens, range.clone(), mvel);
+        if let Some(tree) = wording.and_then(|wording| self.actions.echo(wording)) {
+            return tree;
+        }
         self.classifier.mvel = mvel;
         let tokens = self.classifier.run(range.clone(), Classifier::then);
         let nodes = |part| if let Part::Statements(statements) = part { Some(statements) } else { None };
-        let tree = shaped(&mut self.actions, &mut self.builder, tokens, nodes, diagnostics);
+        let tree = shaped(&mut self.actions, &mut self.builder, wording, tokens, nodes, diagnostics);
         self.classifier.mvel = false;
         tree.unwrap_or_else(|| self.unreadable(range).into())
     }
@@ -149,6 +158,7 @@ fn parse<'s>(builder: &mut Builder<'s>, tokens: &[Token], diagnostics: &mut Vec<
 fn shaped<'s, K>(
     shapes: &mut Shapes<'s, K>,
     builder: &mut Builder<'s>,
+    wording: Option<Wording<'s>>,
     classified: Result<&[Token], Box<Diagnostic>>,
     nodes: fn(Part<'s>) -> Option<Vec<Node<K>>>,
     diagnostics: &mut Vec<Diagnostic>,
@@ -157,7 +167,7 @@ where
     Node<K>: Places<'s>,
 {
     let tokens = classified.map_err(|error| diagnostics.push(*error)).ok()?;
-    shapes.tree(tokens, || {
+    shapes.tree(wording, tokens, || {
         let mistakes = diagnostics.len();
         Some((nodes(parse(builder, tokens, diagnostics)?)?, diagnostics.len() == mistakes))
     })

@@ -6,15 +6,20 @@
 use std::cmp::Ordering;
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 use super::ast::Node;
 use super::places::Places;
 use super::token::{Kind, Token, Tokens};
+use super::wording::Wording;
 use crate::diag::Span;
 
 /// The most tokens in a part that is kept.
 const LONGEST: usize = 1 << 10;
 /// Past this many tokens all is forgotten, so that a file with few repeats is read in little memory.
 const CAPACITY: usize = 1 << 16;
+/// The most wordings that are kept. A file that has more has mostly such as never come again.
+const MOST_WORDINGS: usize = 1 << 9;
 
 /// A token's kind, how its start compares with the end of the token before it, and whether it has no width.
 type Trait = (Kind, Ordering, bool);
@@ -25,6 +30,12 @@ type Edge = u16;
 struct Shape<K> {
     tree: Rc<[Node<K>]>,
     /// Where each of the tree's spans starts and ends, in the order of [`Places`].
+    spans: Vec<[Edge; 2]>,
+}
+
+/// How a shape's tree lies over the tokens of a wording.
+struct Echo {
+    shape: u32,
     spans: Vec<[Edge; 2]>,
 }
 
@@ -46,6 +57,7 @@ pub(super) struct Shapes<'s, K> {
     file: &'s Tokens<'s>,
     steps: Vec<Step>,
     shapes: Vec<Shape<K>>,
+    echoes: HashMap<Wording<'s>, Echo>,
     /// How many tokens have been added, as steps or in trees.
     size: usize,
 }
@@ -55,12 +67,19 @@ where
     Node<K>: Places<'s>,
 {
     pub(super) fn new(file: &'s Tokens<'s>) -> Self {
-        Self { file, steps: vec![Step::ROOT], shapes: Vec::new(), size: 0 }
+        Self { file, steps: vec![Step::ROOT], shapes: Vec::new(), echoes: HashMap::default(), size: 0 }
+    }
+
+    /// The tree of a part, if its wording is known.
+    pub(super) fn echo(&mut self, wording: Wording<'s>) -> Option<Rc<[Node<K>]>> {
+        let Echo { shape, spans } = self.echoes.get(&wording)?;
+        moved(self.file, &mut self.shapes[*shape as usize].tree, spans, wording.tokens)
     }
 
     /// The tree of a part. `parse` is called if its shape is new, and says whether it found no mistake.
     pub(super) fn tree(
         &mut self,
+        wording: Option<Wording<'s>>,
         part: &[Token],
         parse: impl FnOnce() -> Option<(Vec<Node<K>>, bool)>,
     ) -> Option<Rc<[Node<K>]>> {
@@ -69,7 +88,11 @@ where
         }
         let end = (part.len() <= LONGEST).then(|| self.follow(part));
         let known = end.and_then(|end| self.steps[end].shape);
-        if let Some(tree) = known.and_then(|shape| self.reuse(shape, part)) {
+        if let Some(shape) = known
+            && let Shape { tree, spans } = &mut self.shapes[shape as usize]
+            && let Some(tree) = moved(self.file, tree, spans, part)
+        {
+            wording.and_then(|wording| self.note(wording, shape, part));
             return Some(tree);
         }
         let (tree, is_faultless) = parse()?;
@@ -103,20 +126,13 @@ where
         at
     }
 
-    /// Moves a shape's tree to these tokens, unless it is still in use.
-    fn reuse(&mut self, shape: u32, part: &[Token]) -> Option<Rc<[Node<K>]>> {
-        let Shape { tree, spans } = &mut self.shapes[shape as usize];
-        let (Tokens { source, text, .. }, mut spans) = (self.file, spans.iter());
-        Rc::get_mut(tree)?.places(&mut |span, spelling| {
-            let &[start, end] = spans.next()?;
-            let bytes = offset(part, start)..offset(part, end);
-            *span = Span::new(*source, bytes.clone());
-            if let Some(spelling) = spelling {
-                *spelling = &text[bytes];
-            }
-            Some(())
-        })?;
-        Some(Rc::clone(tree))
+    /// Keeps the wording of a part whose shape has come before.
+    fn note(&mut self, wording: Wording<'s>, shape: u32, part: &[Token]) -> Option<()> {
+        (self.echoes.len() < MOST_WORDINGS).then_some(())?;
+        let among_lexed = |own| edge(wording.tokens, offset(part, own));
+        let spans = self.shapes[shape as usize].spans.iter();
+        let spans = spans.map(|&[start, end]| Some([among_lexed(start)?, among_lexed(end)?])).collect::<Option<_>>()?;
+        self.echoes.insert(wording, Echo { shape, spans }).map(drop)
     }
 
     /// Nothing, unless the tokens are in order, every span runs from edge to edge and every spelling is the text of its span.
@@ -132,13 +148,56 @@ where
     }
 }
 
-#[inline]
-fn offset(part: &[Token], edge: Edge) -> usize {
-    let (start, _, end) = part[usize::from(edge / 2)];
-    if edge.is_multiple_of(2) { start } else { end }
+/// Moves a tree to these tokens, unless it is still in use.
+fn moved<'s, K>(
+    file: &Tokens<'s>,
+    tree: &mut Rc<[Node<K>]>,
+    spans: &[[Edge; 2]],
+    part: &[(impl Offset, Kind, impl Offset)],
+) -> Option<Rc<[Node<K>]>>
+where
+    Node<K>: Places<'s>,
+{
+    let mut spans = spans.iter();
+    Rc::get_mut(tree)?.places(&mut |span, spelling| {
+        let &[start, end] = spans.next()?;
+        let bytes = offset(part, start)..offset(part, end);
+        *span = Span::new(file.source, bytes.clone());
+        if let Some(spelling) = spelling {
+            *spelling = &file.text[bytes];
+        }
+        Some(())
+    })?;
+    Some(Rc::clone(tree))
 }
 
-fn edge(part: &[Token], at: usize) -> Option<Edge> {
-    let start = 2 * Edge::try_from(part.partition_point(|&(.., end)| end < at).min(part.len() - 1)).ok()?;
+/// A place in the text, as the lexer or the parser counts it.
+trait Offset: Copy {
+    fn get(self) -> usize;
+}
+
+impl Offset for u32 {
+    #[inline]
+    fn get(self) -> usize {
+        self as usize
+    }
+}
+
+impl Offset for usize {
+    #[inline]
+    fn get(self) -> usize {
+        self
+    }
+}
+
+#[inline]
+fn offset(part: &[(impl Offset, Kind, impl Offset)], edge: Edge) -> usize {
+    let (start, _, end) = part[usize::from(edge / 2)];
+    if edge.is_multiple_of(2) { start.get() } else { end.get() }
+}
+
+fn edge(part: &[(impl Offset, Kind, impl Offset)], at: usize) -> Option<Edge> {
+    let token = part.partition_point(|&(.., end)| end.get() < at).min(part.len() - 1);
+    let start = Edge::try_from(2 * token).ok()?;
     [start, start + 1].into_iter().find(|&edge| offset(part, edge) == at)
 }

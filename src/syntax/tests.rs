@@ -114,8 +114,10 @@ fn deep_input_is_refused_once() {
     assert!(messages(&format!("rule r when {}A() then end", "not ".repeat(5_000)))[0].contains("nested more than"));
 }
 
-/// Fills each `N` with a name, each `L` with a literal and each `_` with a gap, which may be empty.
+/// Fills each `N` with a name, each `L` with a literal and each `_` with a gap, which may be empty. Half of the results
+/// differ in little but their literals.
 fn filled(form: &str, rng: &mut fastrand::Rng) -> String {
+    let is_row = rng.bool();
     let fill = |letter: char| {
         let choices: &[&str] = match letter {
             'N' => &["a", "$total", "größe", "p.q"],
@@ -123,14 +125,15 @@ fn filled(form: &str, rng: &mut fastrand::Rng) -> String {
             '_' => &["", " ", " ", " ", " ", " ", " ", " ", "\n  ", " /* c */ "],
             _ => return letter.to_string(),
         };
-        choices[rng.usize(..choices.len())].to_string()
+        choices[if is_row && letter != 'L' && rng.u8(..16) > 0 { 1 } else { rng.usize(..choices.len()) }].to_string()
     };
     form.chars().map(fill).collect()
 }
 
 #[test]
 fn a_tree_that_is_used_again_is_the_one_that_parsing_gives() {
-    const CONDITIONS: [&str; 7] = [
+    const CONDITIONS: [&str; 8] = [
+        "T(N matches L, (N) L > -L) U(x not in (L)_)",
         "$t :_T(N >_L, $v : N_)",
         "T(N in (L,_2) ||_!x_) or not U(_)",
         "T(x >_L && <_1) eval(f(_N)[L])",
@@ -139,7 +142,8 @@ fn a_tree_that_is_used_again_is_the_one_that_parsing_gives() {
         "T(N == L) from N_",
         "T(N == , L)",
     ];
-    const ACTIONS: [&str; 4] = [
+    const ACTIONS: [&str; 5] = [
+        "x = L_\n y.z = (int) L",
         "insert(new T(N,_L));_",
         "modify($t) {_setX(L) } x.y_= N++;",
         "List<T> x = f(_), y; if (N) {_} else g(L);",
@@ -148,7 +152,8 @@ fn a_tree_that_is_used_again_is_the_one_that_parsing_gives() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut rule = |_| {
         let (when, then) = (CONDITIONS[rng.usize(..CONDITIONS.len())], ACTIONS[rng.usize(..ACTIONS.len())]);
-        format!("rule r when {} then {} end\n", filled(when, &mut rng), filled(then, &mut rng))
+        let dialect = if rng.bool() { "dialect \"mvel\"" } else { "" };
+        format!("rule r {dialect} when {} then {} end\n", filled(when, &mut rng), filled(then, &mut rng))
     };
     let mut sources = Sources::default();
     let id = sources.add(Source::new("t", (0..500).map(&mut rule).collect::<String>()));

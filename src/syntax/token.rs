@@ -221,11 +221,14 @@ impl Kind {
 /// A token as the parser takes it: its start, its kind and its end.
 pub(super) type Token = (usize, Kind, usize);
 
+/// A token as it is kept.
+pub(super) type Lexed = (u32, Kind, u32);
+
 /// The tokens of a file, by index. Looking past the end is harmless.
 pub(crate) struct Tokens<'s> {
     pub(super) source: SourceId,
     pub(super) text: &'s str,
-    tokens: Vec<(u32, Kind, u32)>,
+    tokens: Vec<Lexed>,
 }
 
 impl<'s> Tokens<'s> {
@@ -234,17 +237,25 @@ impl<'s> Tokens<'s> {
         if source.text().len() > MOST_BYTES {
             let error = Diagnostic::error("too-large", Span::new(id, 0..0), "the file is larger than 1 GiB");
             diagnostics.push(error.with_help("split it into several files"));
-            return Self::read(id, "", diagnostics);
+            return Self::read(id, "", glance, diagnostics);
         }
         diagnostics.extend(source.remarks(id));
-        Self::read(id, source.text(), diagnostics)
+        Self::read(id, source.text(), glance, diagnostics)
     }
 
-    fn read(source: SourceId, text: &'s str, diagnostics: &mut Vec<Diagnostic>) -> Self {
-        let mut tokens = Vec::with_capacity(text.len() / 4);
+    fn read(
+        source: SourceId,
+        text: &'s str,
+        short_cut: impl Fn(&[u8], usize, &mut Vec<Lexed>) -> usize,
+        diagnostics: &mut Vec<Diagnostic>,
+    ) -> Self {
+        let mut tokens = Vec::with_capacity(text.len() / 3);
         let mut warned_of_space = false;
         let mut lexer = Kind::lexer(text);
-        while let Some(lexed) = lexer.next() {
+        loop {
+            let from = lexer.span().end;
+            lexer.bump(short_cut(text.as_bytes(), from, &mut tokens) - from);
+            let Some(lexed) = lexer.next() else { break };
             let Range { start, end } = lexer.span();
             let rest = lexer.remainder();
             match lexed {
@@ -283,6 +294,10 @@ impl<'s> Tokens<'s> {
         self.tokens.len()
     }
 
+    pub(super) fn lexed(&self) -> &[Lexed] {
+        &self.tokens
+    }
+
     /// The first token that starts at this byte or later.
     pub(super) fn first_from(&self, offset: usize) -> usize {
         self.tokens.partition_point(|&(start, ..)| (start as usize) < offset)
@@ -299,6 +314,7 @@ impl<'s> Tokens<'s> {
         self.tokens.get(index).map_or(Kind::Stop, |token| token.1)
     }
 
+    #[inline]
     pub(super) fn spelling(&self, index: usize) -> &'s str {
         let (start, _, end) = self.get(index);
         &self.text[start..end]
@@ -371,6 +387,45 @@ impl<'s> Tokens<'s> {
     }
 }
 
+/// Takes the tokens that are told at a glance, and returns where the first other one starts. They are most of a file, and
+/// the automaton is several times slower.
+#[inline]
+fn glance(text: &[u8], mut start: usize, tokens: &mut Vec<Lexed>) -> usize {
+    /// By byte, whether it may be in a name.
+    const IN_NAME: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0_u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$');
+            byte += 1;
+        }
+        table
+    };
+    while let [first, rest @ ..] = &text[start..] {
+        let (kind, more) = match first {
+            b' ' | b'\n' => {
+                start += 1;
+                continue;
+            }
+            b'(' => (Kind::Open, 0),
+            b')' => (Kind::Close, 0),
+            b',' => (Kind::Comma, 0),
+            b';' => (Kind::Semicolon, 0),
+            b'0'..=b'9' => match rest.iter().position(|byte| !byte.is_ascii_digit()) {
+                Some(more) if !IN_NAME[usize::from(rest[more])] && rest[more] != b'.' => (Kind::Number, more),
+                _ => break,
+            },
+            &first if IN_NAME[usize::from(first)] => match rest.iter().position(|&byte| !IN_NAME[usize::from(byte)]) {
+                Some(more) if rest[more].is_ascii() => (Kind::Name, more),
+                _ => break,
+            },
+            _ => break,
+        };
+        tokens.push((start as u32, kind, (start + 1 + more) as u32));
+        start += 1 + more;
+    }
+    start
+}
+
 /// How far a string runs that is closed on the next line, as Drools allows. One that seems to be closed only by the
 /// start of another string is taken for a mistake.
 fn wrapped_string_length(rest: &str) -> Option<usize> {
@@ -388,4 +443,22 @@ fn starts_comment(before: &str, after: &str) -> bool {
 
 fn is_odd_space(character: char) -> bool {
     character.is_whitespace() || matches!(character, '\u{200b}' | '\u{feff}')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diag::Sources;
+
+    #[test]
+    fn a_glance_gives_the_tokens_of_the_automaton() {
+        let (id, mut rng) = (Sources::default().add(Source::new("", "")), fastrand::Rng::with_seed(1));
+        let letters: Vec<_> = "aeL_$019  \n\t(),;.+-#/*\"é\u{a0}".chars().collect();
+        for _ in 0..3000 {
+            let text: String = (0..rng.usize(..24)).filter_map(|_| rng.choice(&letters)).collect();
+            let [mut ours, mut plain] = [Vec::new(), Vec::new()];
+            let expected = Tokens::read(id, &text, |_, start, _| start, &mut plain).tokens;
+            assert_eq!((Tokens::read(id, &text, glance, &mut ours).tokens, ours), (expected, plain), "{text:?}");
+        }
+    }
 }

@@ -67,6 +67,15 @@ pub(super) struct Body<'s> {
     pub(super) alternatives: Option<HashMap<&'s str, VarId>>,
 }
 
+impl Body<'_> {
+    /// Moves them to a list of their exact size, and keeps the room for the next rule.
+    pub(super) fn take_variables(&mut self) -> Vec<Variable> {
+        let mut variables = Vec::with_capacity(self.variables.len());
+        variables.append(&mut self.variables);
+        variables
+    }
+}
+
 /// The names in view.
 #[derive(Default)]
 pub(super) struct Scope<'s> {
@@ -106,9 +115,11 @@ impl<'s> Scope<'s> {
 
 impl<'s> Checker<'s> {
     pub(super) fn begin(&mut self, owner: Owner<'s>, dialect: Dialect) {
-        let mut scope = std::mem::take(&mut self.body.scope);
+        let (mut scope, mut variables) =
+            (std::mem::take(&mut self.body.scope), std::mem::take(&mut self.body.variables));
         scope.leave(0);
-        self.body = Body { owner, dialect, scope, ..Body::default() };
+        variables.clear();
+        self.body = Body { owner, dialect, variables, scope, ..Body::default() };
     }
 
     /// Runs `check` in a scope of its own.

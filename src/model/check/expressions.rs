@@ -1,5 +1,7 @@
 //! The way in for every expression, and literals.
 
+use std::sync::Arc;
+
 use super::operators::all;
 use super::{Checker, invalid};
 use crate::diag::Span;
@@ -148,13 +150,21 @@ impl<'s> Checker<'s> {
             }
         };
         if quoted.starts_with('"') || !self.in_java() {
-            return Expr::literal(Literal::String(text.into()), span);
+            return Expr::literal(Literal::String(self.shared_text(&text)), span);
         }
         match text.encode_utf16().collect::<Vec<_>>()[..] {
             [unit] => Expr::literal(Literal::Char(unit), span),
             // Java refuses this, but Drools makes a string of it.
             _ => Expr::literal(Literal::String(text.into()), span),
         }
+    }
+
+    fn shared_text(&mut self, text: &str) -> Arc<str> {
+        self.texts.get(text).cloned().unwrap_or_else(|| {
+            let text = Arc::from(text);
+            self.texts.insert(Arc::clone(&text));
+            text
+        })
     }
 
     fn conditional(&mut self, [test, yes, no]: &[ast::Expr<'s>; 3], expected: Option<&Type>, span: Span) -> Expr {

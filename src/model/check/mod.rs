@@ -48,6 +48,8 @@ mod times;
 mod type_names;
 mod unknown;
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
 use self::body::Body;
@@ -134,6 +136,8 @@ struct Checker<'s> {
     enum_values: HashMap<TypeId, Vec<Vec<Expr>>>,
     /// Names whose definitions could not be read. Their uses are not reported.
     unreadable: HashSet<&'s str>,
+    /// The strings that have been spelt. A table has few, many times over.
+    texts: HashSet<Arc<str>>,
     body: Body<'s>,
     calculator: Calculator,
     inference: Inference,
@@ -162,6 +166,7 @@ impl<'s> Checker<'s> {
             positions: HashMap::default(),
             enum_values: HashMap::default(),
             unreadable: HashSet::default(),
+            texts: HashSet::default(),
             body: Body::default(),
             calculator: Calculator::new(),
             inference: Inference::default(),

@@ -8,7 +8,7 @@ use super::body::{Dialect, Owner};
 use super::declarations::MOST_ANCESTORS;
 use super::definitions::File;
 use crate::diag::Diagnostic;
-use crate::model::{Annotation, Condition, Rule, Variable};
+use crate::model::{Annotation, Condition, Gist, Rule, Variable};
 use crate::syntax::Reader;
 use crate::syntax::ast::{self, Item};
 use crate::value::Type;
@@ -86,14 +86,14 @@ impl<'s> Checker<'s> {
         self.complete_changes(&mut action);
         self.add_named_actions(&mut action, written.named, &ancestors);
         action.shrink_to_fit();
-        self.body.variables.shrink_to_fit();
         let annotations = header.annotations.iter().map(|annotation| self.rule_annotation(annotation)).collect();
         self.program.rules.push(Rule {
             name: header.name.plain().into_owned(),
             attributes,
             annotations,
-            variables: take(&mut self.body.variables),
+            variables: self.body.take_variables(),
             condition: Condition::And(conditions),
+            gist: Gist::of(&action),
             action,
             span: syntax.span,
             name_span: header.name.span,

@@ -105,14 +105,14 @@ pub(super) fn root(schema: &Schema, ty: TypeId) -> TypeId {
 }
 
 impl<'a> Warehouse<'a> {
-    pub(in crate::network) fn new(program: &'a Program, tuning: Tuning) -> Self {
+    pub(in crate::network) fn new(program: &'a Program, patterns: usize, tuning: Tuning) -> Self {
         let shapes = vec![Shape::default(); program.schema.iter().count()];
         Self {
             schema: &program.schema,
             tuning,
             unannounced: Unannounced::of(program),
-            stores: Stores { shapes, ..Stores::default() },
-            identities: HashMap::new(),
+            stores: Stores { shapes, plans: Vec::with_capacity(patterns), ..Stores::default() },
+            identities: HashMap::with_capacity(patterns),
         }
     }
 

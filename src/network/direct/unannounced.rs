@@ -7,7 +7,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 
 use super::stores::root;
-use crate::model::{Changed, Expr, ExprKind, Place, Program, Statement};
+use crate::model::{Changed, Expr, ExprKind, Gist, Place, Program, Statement};
 use crate::value::{FieldId, Schema, Type, TypeId};
 
 /// Each field goes with the root of its type.
@@ -18,13 +18,10 @@ type Announcements<'a> = SmallVec<[(&'a Expr, &'a Changed); 4]>;
 impl Unannounced {
     pub(super) fn of(program: &Program) -> Self {
         let mut fields = Self(HashSet::new());
-        let actions = program.rules.iter().map(|rule| &rule.action);
-        for body in actions.chain(program.functions.iter().map(|function| &function.body)) {
-            let mut writes = false;
-            each_expr(body, &mut |expr| writes |= matches!(expr.kind, ExprKind::Assign(Place::Field(..), _)));
-            if writes {
-                fields.add_body(&program.schema, body);
-            }
+        let actions = program.rules.iter().filter(|rule| rule.gist.writes_fields).map(|rule| &rule.action);
+        let functions = program.functions.iter().map(|function| &function.body);
+        for body in actions.chain(functions.filter(|body| Gist::of(body).writes_fields)) {
+            fields.add_body(&program.schema, body);
         }
         fields
     }

@@ -7,8 +7,8 @@ use super::super::body::Owner;
 use super::code::absent_code;
 use crate::diag::{Diagnostic, Severity, SourceId, Span};
 use crate::model::{
-    Attributes, Condition, Effect, Expr, ExprKind, NameKind, Need, Obstacle, Part, Program, Rule, Statement, Unknown,
-    Unknowns,
+    Attributes, Condition, Effect, Expr, ExprKind, Gist, NameKind, Need, Obstacle, Part, Program, Rule, Statement,
+    Unknown, Unknowns,
 };
 use crate::syntax::ast::{self, Item};
 use crate::value::Type;
@@ -293,8 +293,9 @@ impl Ledger {
         if unknown.loss(Part::Conditions).is_some() {
             rule.attributes = Attributes { enabled: false, ..Attributes::default() };
             (rule.condition, rule.action, rule.variables) = (Condition::And(Vec::new()), Vec::new(), Vec::new());
+            rule.gist = Gist::default();
         } else if unknown.loss(Part::Action).is_some() {
-            rule.action.clear();
+            (rule.action, rule.gist) = Default::default();
         }
         unknown
     }

@@ -33,11 +33,12 @@ impl Budget {
         self.ration + self.reserve
     }
 
+    /// A debt is collected between two rations.
     #[inline]
-    pub(super) fn burn(&mut self, fuel: u64) -> Result<(), Fault> {
+    pub(super) fn burn(&mut self, fuel: u64, debt: impl FnOnce() -> u64) -> Result<(), Fault> {
         match self.ration.checked_sub(fuel) {
             Some(left) => self.ration = left,
-            None => return self.next_ration(fuel),
+            None => return self.next_ration(fuel + debt()),
         }
         Ok(())
     }

@@ -4,13 +4,13 @@ use smallvec::SmallVec;
 
 use super::{Compiler, Machine, Operand, operators};
 use crate::diag::Span;
-use crate::library::Builtin;
+use crate::library::{Builtin, Fare};
 use crate::model::Expr;
 use crate::value::{Fault, Object, Type, Value};
 
 impl Compiler<'_> {
     pub(super) fn library_call(&mut self, builtin: Builtin, arguments: &[Expr], returns: &Type, span: Span) -> Operand {
-        let site = Site { builtin, span };
+        let site = Site { builtin, fare: Fare::of(&builtin), span };
         let call = match arguments {
             [a] => site.with([a].map(|argument| self.operand(argument))),
             [a, b] => site.with([a, b].map(|argument| self.operand(argument))),
@@ -46,6 +46,7 @@ impl Compiler<'_> {
 /// Where a member of the library is called.
 struct Site {
     builtin: Builtin,
+    fare: Option<Fare>,
     span: Span,
 }
 
@@ -76,6 +77,11 @@ impl Site {
             return Err(self.on_null());
         }
         let mut result = (self.builtin.code)(machine, arguments);
+        if let Some(fare) = self.fare
+            && let Err(fault) = machine.settle(fare.steps(&machine.heap, arguments))
+        {
+            result = Err(fault);
+        }
         if let Err(fault) = &mut result {
             fault.place(self.span);
         }

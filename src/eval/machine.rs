@@ -84,6 +84,7 @@ impl Machine {
     #[inline]
     pub(crate) fn refuel(&mut self, fuel: u64, depth: usize) {
         self.budget.refill(fuel);
+        self.heap.take_debt();
         self.depth_limit = depth;
     }
 
@@ -94,7 +95,13 @@ impl Machine {
 
     #[inline]
     pub(crate) fn burn(&mut self, fuel: u64) -> Result<(), Fault> {
-        self.budget.burn(fuel)
+        self.budget.burn(fuel, || self.heap.take_debt())
+    }
+
+    /// Burns fuel, and at once what the heap is owed.
+    #[inline(always)]
+    pub(super) fn settle(&mut self, fuel: u64) -> Result<(), Fault> {
+        self.burn(fuel + self.heap.take_debt())
     }
 
     #[inline(always)]
@@ -134,8 +141,10 @@ impl Machine {
 
     #[inline]
     pub(super) fn request(&mut self, request: Request) -> Result<(), Fault> {
+        /// With the fact that it may become, when nothing can be refused any more.
+        const BYTES: usize = 100;
         if self.requests.len() == self.requests.capacity() {
-            self.heap.ensure_room(2 * size_of_val(self.requests.as_slice()))?;
+            self.heap.ensure_room(2 * BYTES * self.requests.len())?;
         }
         self.requests.push(request);
         Ok(())

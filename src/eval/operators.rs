@@ -71,19 +71,13 @@ pub(super) fn instance_of(operand: Operand, ty: Type) -> Operand {
 
 /// Builds the whole chain in one buffer, and interns it once.
 pub(super) fn concat(parts: Box<[Operand]>, span: Span) -> Operand {
-    const BYTES_PER_STEP: u64 = 8;
+    const STEPS: u64 = 12;
     Operand::code(move |machine| {
         let mut text = machine.heap.buffer();
         for part in &parts {
             let value = part.get(machine)?;
             value::write_text(&machine.heap, value, &mut text).map_err(|fault| fault.at(span))?;
         }
-        machine.burn(text.len() as u64 / BYTES_PER_STEP).map_err(|fault| fault.at(span))?;
-        // The buffer and the interned copy exist side by side.
-        machine
-            .heap
-            .ensure_room(2 * text.len())
-            .and_then(|()| machine.heap.string_of(text))
-            .map_err(|fault| fault.at(span))
+        machine.settle(STEPS).and_then(|()| machine.heap.string_of(text)).map_err(|fault| fault.at(span))
     })
 }

@@ -236,6 +236,8 @@ impl Compiler<'_> {
 
     /// Nothing runs after a limit has been reached, not even `finally`.
     fn attempt(&mut self, body: &[Statement], catches: &[Catch], finally: &[Statement]) -> Step {
+        /// For making the message, too.
+        const STEPS_TO_CATCH: u64 = 60;
         let (body, finally) = (self.block(body), self.block(finally));
         let compile = |catch: &Catch| (catch.classes.clone(), self.reserve(catch.variable), self.block(&catch.body));
         let catches: Box<[_]> = catches.iter().map(compile).collect();
@@ -245,6 +247,7 @@ impl Compiler<'_> {
                 let Some((_, variable, handler)) = catches.iter().find(|catch| catch.0.iter().any(takes)) else {
                     return Err(fault);
                 };
+                machine.burn(STEPS_TO_CATCH)?;
                 let exception = fault.exception(&mut machine.heap);
                 machine.set_slot(*variable, exception);
                 handler.flow(machine)

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use super::collection::burn_scan;
 use super::functions::{Recipe, call, steps};
 use super::maps::entry;
 use super::member::read;
@@ -147,7 +146,7 @@ pub(super) fn sort(cx: &mut dyn Context, mut items: Vec<Value>, comparator: Valu
     let mut merged = Vec::with_capacity(items.len());
     let mut width = 1;
     while width < items.len() {
-        burn_scan(cx, items.len())?;
+        cx.burn(items.len() as u64)?;
         for run in items.chunks(2 * width) {
             let (mut left, mut right) = run.split_at(width.min(run.len()));
             while let ([a, ..], [b, ..]) = (left, right) {

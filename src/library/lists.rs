@@ -153,7 +153,7 @@ pub(super) fn position(cx: &mut dyn Context, list: Value, item: Value) -> Result
     let items = items(heap, list)?;
     let found = items.iter().position(|&held| equals(heap, held, item));
     let scanned = found.unwrap_or(items.len());
-    collection::burn_scan(cx, scanned).map(|()| found)
+    cx.burn(scanned as u64 / 2).map(|()| found)
 }
 
 pub(super) fn insert(cx: &mut dyn Context, list: Value, index: i32, new: &[Value]) -> Result<(), Fault> {

@@ -1,6 +1,6 @@
 //! `Object`, `Objects`, enums and `System.out`.
 
-use super::member::{BYTES_A_STEP, read, toll};
+use super::member::{read, toll};
 use super::{Builtin, Context, catalogue, format, strings};
 use crate::value::{
     Class, Fault, Heap, Object, Schema, Type, TypeId, Value, equals, hash_code, hint, runtime_type, size, to_text,
@@ -44,7 +44,7 @@ pub(super) const MEMBERS: &[Builtin] = members! {
     impure "PrintStream.println(Object) void" |cx, to: Value, value: Value| print_value(cx, to, value, "\n")?;
     impure "PrintStream.print(Object) void" |cx, to: Value, value: Value| print_value(cx, to, value, "")?;
     impure "PrintStream.println(char[]) void" |cx, to: Value, units: Value| {
-        strings::from_chars(cx.heap(), units).map(|text| print(cx, to, &(text + "\n")))?
+        strings::from_chars(cx.heap(), units).and_then(|text| print_paid(cx, to, text + "\n"))?
     };
     impure "PrintStream.printf(String, Object...) S" |cx, to: Value, all: &[Value]| print_formatted(cx, to, all)?;
     impure "PrintStream.format(String, Object...) S" |cx, to: Value, all: &[Value]| print_formatted(cx, to, all)?;
@@ -127,7 +127,8 @@ fn print_value(cx: &mut dyn Context, to: Value, value: Value, end: &str) -> Resu
 }
 
 fn print_paid(cx: &mut dyn Context, to: Value, text: String) -> Result<(), Fault> {
-    cx.burn((text.len() / BYTES_A_STEP) as u64)?;
+    // A step a byte, so that fuel also bounds what a listener has to hold.
+    cx.burn(text.len() as u64)?;
     print(cx, to, &text);
     cx.heap().give_back(text);
     Ok(())

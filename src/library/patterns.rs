@@ -1,6 +1,6 @@
 //! Java's regular expressions, translated for an engine that runs in linear time.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt::Write;
 use std::rc::Rc;
 
@@ -21,16 +21,26 @@ struct Cache {
     regexes: HashMap<Box<str>, Rc<Regex>>,
     /// The sum of the size limits that they were built under.
     bytes: usize,
+    has_overflowed: bool,
 }
 
 thread_local! {
     /// By extent. One for each thread, so that sessions contend for nothing.
     static COMPILED: [RefCell<Cache>; 2] = Default::default();
+    static DEBT: Cell<u64> = const { Cell::new(0) };
+}
+
+/// The fuel for the compiling since it was last asked. That is free until the cache overflows, so that what ordinary
+/// rules burn does not depend on the thread's past.
+pub(super) fn take_debt() -> u64 {
+    DEBT.take()
 }
 
 /// Says what is wrong with a pattern, if anything, so that a literal one can be refused at load.
 pub(crate) fn check_pattern(pattern: &str) -> Result<(), String> {
-    compiled(pattern, Extent::Whole).map(drop).map_err(|fault| fault.message().into())
+    let checked = compiled(pattern, Extent::Whole).map(drop).map_err(|fault| fault.message().into());
+    take_debt();
+    checked
 }
 
 pub(super) fn matches(pattern: &str, text: &str) -> Result<bool, Fault> {
@@ -67,7 +77,10 @@ fn compiled(pattern: &str, extent: Extent) -> Result<Rc<Regex>, Fault> {
         let (regex, bytes) = compile(pattern, extent)
             .map_err(|reason| Fault::unsupported(format!("bad regular expression: {reason}")))?;
         if cache.bytes + bytes > MOST_CACHED_BYTES {
-            *cache = Cache::default();
+            *cache = Cache { has_overflowed: true, ..Cache::default() };
+        }
+        if cache.has_overflowed {
+            DEBT.set(DEBT.get() + bytes as u64 / 4);
         }
         cache.bytes += bytes;
         Ok(Rc::clone(cache.regexes.entry(pattern.into()).or_insert(Rc::new(regex))))

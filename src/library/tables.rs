@@ -31,14 +31,18 @@ pub(super) fn table_mut(heap: &mut Heap, value: Value) -> Result<&mut Table, Fau
 #[inline]
 pub(super) fn locate(cx: &mut dyn Context, map: Value, key: Value) -> Result<Place, Fault> {
     let heap = &*cx.heap();
-    match &table(heap, map)?.store {
+    let table = table(heap, map)?;
+    let length = table.len();
+    match &table.store {
         Store::Hashed(hashed) => {
+            // A large table misses the cache.
+            heap.owe(if length < 1 << 16 { 4 } else { 24 });
             let hash = hash(heap, key);
             let found = hashed.find(heap, hash, key);
             Ok(Place { at: found.map_or(hash, |(place, _)| place.into()), found: found.map(|(_, entry)| entry) })
         }
         Store::Sorted(sorted) => {
-            let (comparator, length) = (sorted.comparator, sorted.entries.len());
+            let comparator = sorted.comparator;
             search(cx, map, key, comparator, length)
         }
     }
@@ -55,7 +59,7 @@ pub(super) fn nth(heap: &Heap, map: Value, index: usize) -> Result<Option<(Value
 fn search(cx: &mut dyn Context, map: Value, key: Value, comparator: Value, length: usize) -> Result<Place, Fault> {
     let (mut low, mut high) = (0, length);
     // This pays for renumbering the entries too, if a write follows.
-    cx.burn(length as u64 / 16_384)?;
+    cx.burn(length as u64 / 16_384 + 4 * u64::from((length + 1).ilog2()))?;
     while low < high {
         let middle = low.midpoint(high);
         let entry = nth(cx.heap(), map, middle)?.ok_or_else(lists::changed_meanwhile)?;

@@ -4,6 +4,7 @@ use super::{Access, Class, Heap, Object, Part, Table, Value};
 
 /// The items of a collection or an array, in the order of iteration.
 pub(crate) fn elements(heap: &Heap, value: Value) -> Option<Vec<Value>> {
+    heap.owe(size(heap, value)? / 2);
     let (table, part) = match heap.as_object(value)? {
         Object::Array(items) | Object::Entries(_, items) => return Some(items.clone()),
         Object::Sequence(sequence) => return Some(sequence.items.clone().into()),

@@ -35,6 +35,7 @@ pub(super) fn structure(heap: &Heap, value: Value) -> Structure {
         let keys: SmallVec<_> = heap.schema().keys(ty).iter().map(|&field| heap.field(record, field)).collect();
         return if keys.is_empty() { Structure::Opaque } else { Structure::Ordered(Kind::Record(ty), keys) };
     }
+    heap.owe(8 + 2 * super::size(heap, value).unwrap_or(0));
     match heap.as_object(value) {
         Some(Object::Sequence(list)) if list.class != Class::ArrayDeque => {
             ordered(Class::List, list.items.iter().copied().collect())

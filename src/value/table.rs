@@ -124,6 +124,7 @@ impl Table {
 
     /// The entries in Java's order.
     pub(crate) fn ordered(&self, heap: &Heap) -> Vec<(Value, Value)> {
+        heap.owe(self.len());
         let mut entries = Vec::with_capacity(self.len());
         match &self.store {
             Store::Hashed(hashed @ Hashed { buckets: Some(buckets @ 1..), .. }) => {

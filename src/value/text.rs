@@ -35,6 +35,10 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn value(&mut self, value: Value, depth: usize) -> Result<(), Fault> {
+        self.heap.owe(match value {
+            Value::Str(_) | Value::Int(_) | Value::Long(_) => 3,
+            _ => 12,
+        });
         match value {
             Value::Record(_) | Value::Object(_) if depth == DEEPEST => return Err(Fault::too_deep()),
             Value::Record(record) => self.record(record, depth + 1)?,
@@ -83,7 +87,10 @@ impl Writer<'_> {
 
     fn object(&mut self, this: Value, object: &Object, depth: usize) -> Result<(), Fault> {
         match object {
-            Object::Decimal(number) => number.write(self.out),
+            Object::Decimal(number) => {
+                self.heap.owe(2 * number.steps() as usize);
+                number.write(self.out);
+            }
             Object::Builder(text) => self.out.push_str(text),
             Object::Entry { key, value, .. } => self.entry((*key, *value), depth)?,
             _ if let Some(time) = Temporal::of(self.heap, this) => time.write(self.out),

@@ -37,6 +37,9 @@ enum Form {
 #[inline(always)]
 pub(crate) fn decimal(heap: &mut Heap, number: impl Into<Exact>) -> Value {
     let number = number.into();
+    if number.compact().is_none() {
+        heap.owe(number.steps() as usize);
+    }
     heap.place(number.bytes(), Object::Decimal(number))
 }
 
@@ -135,7 +138,8 @@ impl Exact {
     /// The fuel for an operation on it, beyond that of the call.
     #[inline]
     pub(crate) fn steps(&self) -> u64 {
-        self.compact().map_or_else(|| (self.bits() / 1024 + self.scale().unsigned_abs() / 256).pow(2), |_| 0)
+        let for_words = |words: u64| 16 + 4 * words + words.pow(2) / 32;
+        self.compact().map_or_else(|| for_words(self.bits() / 64 + self.scale().unsigned_abs() / 20), |_| 0)
     }
 
     /// How it compares with zero.

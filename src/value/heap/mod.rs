@@ -88,6 +88,8 @@ pub(crate) struct Heap {
     object_bytes: usize,
     collect_at: usize,
     limit: usize,
+    /// Steps of work that no fuel has been burnt for yet.
+    debt: std::cell::Cell<u64>,
 }
 
 impl Heap {
@@ -110,6 +112,7 @@ impl Heap {
             object_bytes: 0,
             collect_at: Self::FIRST_COLLECTION,
             limit: usize::MAX,
+            debt: 0.into(),
         }
     }
 
@@ -143,7 +146,9 @@ impl Heap {
 
     /// Makes a string of a buffer, if there is room, and keeps the buffer.
     pub(crate) fn string_of(&mut self, buffer: String) -> Result<Value, Fault> {
-        self.ensure_room(buffer.len())?;
+        // The buffer and the interned copy exist side by side.
+        self.ensure_room(2 * buffer.len())?;
+        self.owe(buffer.len() / 16);
         let string = self.string(&buffer);
         self.give_back(buffer);
         Ok(string)
@@ -308,6 +313,17 @@ impl Heap {
         self.ensure_room(bytes)?;
         self.count_in_objects(bytes);
         Ok(())
+    }
+
+    /// Notes work that grows with a value, in steps of fuel. The evaluator pays for it soon after.
+    #[inline]
+    pub(crate) fn owe(&self, steps: usize) {
+        self.debt.set(self.debt.get() + steps as u64);
+    }
+
+    #[inline]
+    pub(crate) fn take_debt(&self) -> u64 {
+        self.debt.take()
     }
 
     #[inline(always)]

@@ -33,7 +33,9 @@ impl Fare {
             ("BigDecimal", "add" | "subtract" | "multiply") => flat(8),
             ("BigDecimal" | "BigInteger", _) => flat(30),
             (_, "equalsIgnoreCase" | "compareToIgnoreCase" | "compareTo" | "hashCode" | "soundslike")
-            | (_, "toLowerCase" | "toUpperCase" | "toCharArray" | "lastIndexOf" | "reverse" | "replace") => by_character(4),
+            | (_, "toLowerCase" | "toUpperCase" | "toCharArray" | "lastIndexOf" | "reverse" | "replace") => {
+                by_character(4)
+            }
             ("Collection" | "List" | "Map" | "Queue" | "Deque" | "DRL" | "Object" | "Objects" | "Number", _)
             | ("String" | "CharSequence" | "StringBuilder", _) => flat(3),
             _ => flat(16),

@@ -14,9 +14,11 @@ mod unknowns;
 pub(crate) use bindings::{
     Bindings, BoundCode, BoundType, Call, Form, Host, Layout, Layouts, Native, Role, Service, Slot,
 };
-pub(crate) use check::{Findings, Sketch, check};
+#[cfg(any(feature = "java", feature = "sbvr"))]
+pub(crate) use check::capitalised;
 #[cfg(feature = "java")]
-pub(crate) use check::{capitalised, sketch_types};
+pub(crate) use check::sketch_types;
+pub(crate) use check::{Findings, Sketch, check};
 pub(crate) use expr::{Effect, Expr, ExprKind, Literal, Place};
 pub(crate) use field_test::FieldTest;
 pub(crate) use program::{

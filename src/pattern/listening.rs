@@ -6,7 +6,7 @@
 use std::ptr;
 
 use super::FieldMask;
-use crate::model::{Condition, Constraint, Expr, ExprKind, Pattern, PatternSource, Program, Watch};
+use crate::model::{Condition, Constraint, Expr, ExprKind, Pattern, PatternSource, Program};
 use crate::value::{FieldId, Type};
 
 /// Where a pattern stands.
@@ -43,10 +43,8 @@ pub(super) fn settle(program: &Program, mut all: Vec<Listener<'_>>, mut tell: im
 fn listens(program: &Program, pattern: &Pattern, position: &Position<'_>, read: &[FieldId]) -> FieldMask {
     let watch = &pattern.watch;
     let class_reactive = matches!(pattern.ty, Type::Record(id) if program.schema[id].class_reactive);
-    if class_reactive
-        || watch.everything
-        || (*watch == Watch::default() && hears_everything(program, pattern, position))
-    {
+    let is_narrowed = watch.only_listed || !watch.remove.is_empty();
+    if class_reactive || watch.everything || (!is_narrowed && hears_everything(program, pattern, position)) {
         return FieldMask::everything();
     }
     let read = if watch.only_listed { &[] } else { read };

@@ -1,5 +1,7 @@
 //! From the typed tree to the normal form.
 
+use std::ptr;
+
 use indexmap::IndexSet;
 
 use super::branches::{MOST_BRANCHES, branches};
@@ -109,11 +111,12 @@ impl<'a, 's> Lowering<'a, 's> {
     }
 
     /// Notes a branch that ends here. A query has no actions, and so no such branches.
-    fn exit(&mut self, exit: &Exit, elements: &mut Vec<Element>) -> Result<()> {
+    fn exit(&mut self, exit: &Exit, is_repeated: bool, elements: &mut Vec<Element>) -> Result<()> {
         let number = |number| Some(Expr::literal(Literal::Int(number), exit.span));
         // As in Drools, a pattern does not listen to a field that only this test reads.
         let test = exit.test.as_ref().map(|test| self.rewrite(test)).transpose()?;
-        if !self.in_query {
+        // As in Drools, a later `or` repeats a bare call, but not one under `if`.
+        if !(self.in_query || (is_repeated && test.is_some())) {
             self.grow(self.bindings.len() + elements.len())?;
             let mut bindings = self.bindings.clone();
             bindings[exit.selector.index()] = number(exit.number);
@@ -140,7 +143,10 @@ impl<'a, 's> Lowering<'a, 's> {
         let outermost = self.size == 0;
         let mut lowered = Vec::with_capacity(branches.len());
         let mut listeners = Vec::new();
-        for branch in branches {
+        let mut previous: &[&Condition] = &[];
+        for branch in &branches {
+            let repeated = branch.iter().zip(previous).take_while(|(ours, theirs)| ptr::eq(**ours, **theirs)).count();
+            previous = branch;
             if branch.len() > LONGEST_BRANCH {
                 return Err(self.too_large(format!("it has more than {LONGEST_BRANCH} conditions in a row")));
             }
@@ -159,10 +165,11 @@ impl<'a, 's> Lowering<'a, 's> {
                     let place = (lowered.len(), elements.len());
                     listeners.push(Listener { pattern, position, place, read: Vec::new() });
                 }
-                self.element(condition, &mut elements)?;
+                self.element(condition, index < repeated, &mut elements)?;
             }
             let finished = finish(self)?;
             // Only now is it known which fields the later conditions read.
+            self.read_through_aliases(&elements);
             for listener in &mut listeners[first_listener..] {
                 if let Element::Fact(matcher) = &elements[listener.place.1] {
                     listener.read = std::mem::take(&mut self.reads[matcher.slot.index()]);
@@ -183,7 +190,20 @@ impl<'a, 's> Lowering<'a, 's> {
         Ok(lowered)
     }
 
-    fn element(&mut self, condition: &'a Condition, elements: &mut Vec<Element>) -> Result<()> {
+    /// What `T(...) from $fact` reads is read from that fact.
+    fn read_through_aliases(&mut self, elements: &[Element]) {
+        for element in elements.iter().rev() {
+            if let Element::From { source, each: true, matcher } = element
+                && let (Some(fact), Type::Record(_)) = (slot_of(source), &source.ty)
+            {
+                let read = self.reads[matcher.slot.index()].clone();
+                self.reads[fact.index()].extend(read);
+            }
+        }
+    }
+
+    /// `is_repeated` says that the branch is so far the same as the one before it.
+    fn element(&mut self, condition: &'a Condition, is_repeated: bool, elements: &mut Vec<Element>) -> Result<()> {
         let element = match condition {
             Condition::Pattern(pattern) => self.pattern(pattern)?,
             Condition::Eval(test) => Element::Test(self.resolve(test)?),
@@ -191,7 +211,7 @@ impl<'a, 's> Lowering<'a, 's> {
             Condition::Exists(inner, _) => Element::Exists(self.quantified(inner)?),
             Condition::Accumulate { source, aggregates, .. } => self.accumulate(source, aggregates)?,
             Condition::Call { query, arguments, span } => return self.call(*query, arguments, *span, elements),
-            Condition::Exit(exit) => return self.exit(exit, elements),
+            Condition::Exit(exit) => return self.exit(exit, is_repeated, elements),
             Condition::And(_) | Condition::Or(_) => unreachable!("branches have no `and` and no `or`"),
         };
         elements.push(element);

@@ -59,7 +59,7 @@ use self::constants::Calculator;
 use self::definitions::{File, Package};
 use self::infer::Inference;
 pub(crate) use self::infer::{Findings, Sketch};
-#[cfg(feature = "java")]
+#[cfg(any(feature = "java", feature = "sbvr"))]
 pub(crate) use self::names::capitalised;
 use super::{Bindings, Expr, ExprKind, GlobalId, Literal, Program};
 use crate::diag::{Diagnostic, Severity, SourceId, Sources, Span};

@@ -191,7 +191,7 @@ impl<'s> Checker<'s> {
         let name = member.name;
         if member.null_safe && target.ty.is_nullable() {
             let null = Expr::literal(Literal::Null, target.span);
-            self.body.safe_steps.null_tests = true;
+            self.body.safe_steps.null_test = Some(name.span);
             target = self
                 .guarded_target(target, |this, tested| this.compare(Comparison::Ne, tested, null.clone(), null.span));
         }

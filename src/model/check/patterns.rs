@@ -12,7 +12,8 @@ use crate::value::{Comparison, Type};
 #[derive(Clone, Copy, Default)]
 pub(super) struct SafeSteps {
     pub(super) casts: bool,
-    pub(super) null_tests: bool,
+    /// The name after the last `!.`.
+    pub(super) null_test: Option<Span>,
 }
 
 impl SafeSteps {
@@ -22,14 +23,19 @@ impl SafeSteps {
             ast::ExprKind::Chain(first, _) => matches!(first.kind, ast::ExprKind::Elided),
             _ => false,
         };
+        let has_null_test =
+            |part: &&ast::Expr<'_>| self.null_test.is_some_and(|name| part.span.bytes().contains(&name.bytes().start));
         match &constraint.kind {
             ast::ExprKind::Prefix(Prefix::Not, _) => false,
-            ast::ExprKind::Chain(_, links) => match links[0].operator {
+            ast::ExprKind::Chain(first, links) => match links[0].operator {
                 Infix::Or | Infix::Word(Word::In, _) => false,
-                Infix::And if !is_abbreviated(&links[0]) => self.null_tests,
-                _ => self.casts || self.null_tests,
+                Infix::And if !is_abbreviated(&links[0]) => {
+                    let mut parts = std::iter::once(&**first).chain(links.iter().map(|link| &link.operand));
+                    parts.find(has_null_test).is_some_and(|part| self.stand_alone_in(part))
+                }
+                _ => self.casts || self.null_test.is_some(),
             },
-            _ => self.casts || self.null_tests,
+            _ => self.casts || self.null_test.is_some(),
         }
     }
 }

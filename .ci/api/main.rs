@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 /// Traits that the compiler implements, and that nobody relies on.
-const UNPROMISED: [&str; 5] = ["::Freeze ", "::StructuralPartialEq ", "Unpin for ", "::UnwindSafe ", "::RefUnwindSafe "];
+const UNPROMISED: [&str; 5] =
+    ["::Freeze ", "::StructuralPartialEq ", "Unpin for ", "::UnwindSafe ", "::RefUnwindSafe "];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let json = std::env::args_os().nth(1).ok_or("usage: list-api JSON")?;

@@ -37,7 +37,10 @@ def compare(judge: Judge, options: argparse.Namespace) -> int:
         tally[verdict.outcome] += 1
         scripts += len(verdict.scripts)
         is_new = verdict.outcome is Outcome.DIFFERENT and seed not in causes
-        unexplained += is_new
+        is_stale = verdict.outcome is Outcome.SAME and seed in causes
+        unexplained += is_new or is_stale
+        if is_stale:
+            print(f"seed {seed}: agrees, but is in known.tsv", flush=True)
         if is_new and options.shrink and not verdict.detail.startswith("verete refused"):
             case = Shrinker(judge, Program(case.rules, verdict.scripts[-1:])).shrink(verdict.detail)
             verdict = judge.verdict(case)

@@ -14,8 +14,8 @@ from generator import Program
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parents[1] / "benches" / "race"))
 
-from cache import CACHE, call, digest, fill_once  # noqa: E402
-from peers import drools  # noqa: E402
+from cache import CACHE, call, digest, fill_once
+from peers import drools
 
 # The document of `verete run --format json`, or one whose only key is "refused" or "failed".
 Result = dict[str, Any]
@@ -39,7 +39,14 @@ class Drools:
             lambda into: call("javac", "-proc:none", "-cp", path, "-d", into, source),
         )
         quick_start = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-Xmn256m", "-XX:ReservedCodeCacheSize=200m"]
-        command = [java[0], *quick_start, *java[1:], f"{path}{os.pathsep}{classes}", "Serve", str(self.scratch / "drools.drl")]
+        command = [
+            java[0],
+            *quick_start,
+            *java[1:],
+            f"{path}{os.pathsep}{classes}",
+            "Serve",
+            str(self.scratch / "drools.drl"),
+        ]
         return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
 
     def stop(self) -> None:
@@ -80,7 +87,13 @@ class Verete:
         command = [str(self.binary), "run", "rules.drl", "--script", "-", "--format", "json", "--no-verify"]
         command += ["--max-firings", "5000"]
         done = subprocess.run(
-            command, cwd=self.scratch, input=script, capture_output=True, encoding="utf-8", timeout=PATIENCE
+            command,
+            check=False,
+            cwd=self.scratch,
+            input=script,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=PATIENCE,
         )
         if done.returncode:
             return {{2: "refused", 3: "failed"}.get(done.returncode, "crashed"): done.stderr}

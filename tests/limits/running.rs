@@ -37,6 +37,25 @@ fn each_runaway_meets_its_limit() {
 }
 
 #[test]
+fn a_call_burns_fuel_by_the_size_of_its_values() {
+    let text = |size| format!(r#"String s = "a".repeat({size});"#);
+    let list = |size| format!("List l = new ArrayList(Collections.nCopies({size}, 1));");
+    let number = |size| format!("BigDecimal d = BigDecimal.TEN.pow({size});");
+    let calls: [(&dyn Fn(u32) -> String, _); 6] = [
+        (&text, "s.toUpperCase()"),
+        (&text, r#"s.matches("a*b")"#),
+        (&text, "System.out.println(s)"),
+        (&list, "l.hashCode()"),
+        (&list, "l.toString()"),
+        (&number, "d.toString()"),
+    ];
+    for (value, call) in calls {
+        let looped = |size| rule("", &format!("{} for (int i = 0; i < 2000; i++) {call};", value(size)));
+        assert_eq!([5, 5000].map(|size| limit_reached(&looped(size))), [None, Some(Limit::Fuel)], "{call}");
+    }
+}
+
+#[test]
 fn a_cross_product_stops_whether_it_matches_or_not() {
     let facts = "rule start salience 1 when then for (int n = 0; n < 2000; n++) insert(new P(n, true, null)); end";
     for (last, limit) in [("P()", Limit::Memory), ("P(n * $a + $b * $c == -1)", Limit::Fuel)] {

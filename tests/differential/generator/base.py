@@ -23,7 +23,9 @@ class RuleBase:
     steps: int = 0
 
     def rule(self, head: str, attributes: list[str], conditions: list[str], action: list[str]) -> None:
-        self.items.append(f"rule {head}\n{indented(attributes)}when\n{indented(conditions)}then\n{indented(action)}end\n")
+        self.items.append(
+            f"rule {head}\n{indented(attributes)}when\n{indented(conditions)}then\n{indented(action)}end\n"
+        )
 
     def query(self, name: str, parameters: list[str], conditions: list[str]) -> None:
         self.queries[name] = len(parameters)

@@ -12,7 +12,9 @@ from .schema import Field, Schema
 
 UNORDERED = ("Home", "Home?", "Homes", "Set", "Map")
 # Drools finds no field in these constraints, or not every field, and so does not listen to just what they read.
-OPAQUE = re.compile(r"Math\.|Character\.|\.(leapYear|empty|isAfter|containsAll)| (before|after)|eval\(|\[\$|memberOf \$")
+OPAQUE = re.compile(
+    r"Math\.|Character\.|\.(leapYear|empty|isAfter|containsAll)| (before|after)|eval\(|\[\$|memberOf \$"
+)
 
 
 class Conditions:
@@ -87,6 +89,9 @@ class Conditions:
         kinds += [self.evaluation] + [self.call] * 3 * bool(self.calls)
         return self.pattern(scope) if depth == 0 or self.dice.chance(0.25) else self.dice.pick(kinds)(scope, depth - 1)
 
+    def unnamed(self, scope: Scope, _depth: int) -> str:
+        return self.pattern(scope, named=0)
+
     def group(self, scope: Scope, depth: int) -> str:
         return f"({self.pattern(scope, named=0.3)} and {self.element(scope, depth)})"
 
@@ -105,7 +110,7 @@ class Conditions:
         return self.alternatives(scope, depth)
 
     def alternatives(self, scope: Scope, _depth: int) -> str:
-        forms = [self.quantifier, self.group, *[lambda inner, _: self.pattern(inner, named=0)] * 3]
+        forms = [self.quantifier, self.group, *[self.unnamed] * 3]
         return "(" + " or ".join(self.dice.pick(forms)(Scope(scope.items), 0) for _ in range(2)) + ")"
 
     def forall(self, scope: Scope, _depth: int) -> str:

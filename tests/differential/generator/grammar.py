@@ -51,9 +51,7 @@ class Grammar:
 
     def expand(self, section: str, scope: Scope, depth: int = 3) -> str:
         sorts = {f"${sort}" for sort, _ in scope.items}
-        fit = [
-            text for text in self.sections[section] if all(h[0] != "$" or h in sorts for h in HOLE.findall(text))
-        ]
+        fit = [text for text in self.sections[section] if all(h[0] != "$" or h in sorts for h in HOLE.findall(text))]
 
         def fill(hole: re.Match[str]) -> str:
             if hole[1].startswith("$"):

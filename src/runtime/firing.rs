@@ -121,7 +121,7 @@ impl State {
     pub(super) fn check_margins(&mut self) -> Result<(), Fault> {
         let limits = self.limits;
         let outside_heap = self.graph.bytes() + self.direct.bytes() + self.facts.bytes();
-        self.machine.heap.set_limit(limits.memory.saturating_sub(outside_heap));
+        self.machine.heap.leave_room(outside_heap);
         if self.machine.fuel() < limits.fuel / 32 {
             Err(Fault::limit(Limit::Fuel, format!("rules are still firing after nearly {} steps", limits.fuel)))
         } else if outside_heap + self.machine.heap.bytes() > limits.memory - limits.memory / 32 {

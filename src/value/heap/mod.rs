@@ -88,6 +88,7 @@ pub(crate) struct Heap {
     object_bytes: usize,
     collect_at: usize,
     limit: usize,
+    session_limit: usize,
     /// Steps of work that no fuel has been burnt for yet.
     debt: std::cell::Cell<u64>,
 }
@@ -112,6 +113,7 @@ impl Heap {
             object_bytes: 0,
             collect_at: Self::FIRST_COLLECTION,
             limit: usize::MAX,
+            session_limit: usize::MAX,
             debt: 0.into(),
         }
     }
@@ -290,7 +292,12 @@ impl Heap {
     }
 
     pub(crate) fn set_limit(&mut self, bytes: usize) {
-        self.limit = bytes;
+        (self.limit, self.session_limit) = (bytes, bytes);
+    }
+
+    /// Leaves so much of the limit to the rest of the session.
+    pub(crate) fn leave_room(&mut self, bytes: usize) {
+        self.limit = self.session_limit.saturating_sub(bytes);
     }
 
     /// Fails if `bytes` more would pass the limit. Call it before making a value whose size the rules control.
@@ -304,7 +311,7 @@ impl Heap {
 
     #[cold]
     fn no_room(&self) -> Fault {
-        Fault::limit(Limit::Memory, format!("the session needs more than {} bytes", self.limit))
+        Fault::limit(Limit::Memory, format!("the session needs more than {} bytes", self.session_limit))
     }
 
     /// Accounts for an existing object that is about to grow.

@@ -65,7 +65,7 @@ outcomes! {
     BigInt, |heap, number| big_integer(heap, number)?;
 }
 
-fn whole_part(number: &Exact) -> BigInt {
+pub(super) fn whole_part(number: &Exact) -> BigInt {
     number.wide().with_scale(0).into_bigint_and_scale().0
 }
 

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::big_integers::whole_part;
 use super::member::unexpected;
 use super::strings::quoted;
 use super::{Builtin, utf16};
@@ -40,7 +41,7 @@ pub(super) fn format(heap: &Heap, template: &str, arguments: &[Value]) -> Result
         out.push_str(take(&mut rest, |byte| byte != b'%'));
         let Some(after) = rest.strip_prefix('%') else { return Ok(out) };
         rest = after;
-        let specifier = Specifier::parse(&mut rest).ok_or_else(|| illegal("is malformed"))?;
+        let specifier = Specifier::parse(&mut rest).ok_or_else(|| illegal("is malformed or not supported"))?;
         let start = out.len();
         heap.ensure_room(start.saturating_add(specifier.width).saturating_add(specifier.precision.unwrap_or(0)))?;
         match specifier.conversion {
@@ -89,15 +90,25 @@ impl<'a> Specifier<'a> {
         this.conversion = rest.bytes().next()?;
         let (flags, takes_precision) = match this.conversion {
             b'd' => ("-+ 0,(<", false),
-            b'e' | b'E' | b'f' => ("-+ 0,(<", true),
+            b'e' | b'E' => ("-+ 0(<#", true),
+            b'f' => ("-+ 0,(<#", true),
             b'o' | b'x' | b'X' => ("-0<#", false),
             b's' | b'S' | b'b' | b'B' => ("-<", true),
-            b'c' | b'C' | b'n' | b'%' => ("-<", false),
+            b'c' | b'C' => ("-<", false),
+            b'%' => ("-", false),
+            b'n' if this.width == 0 => ("", false),
             _ => return None,
         };
         *rest = &rest[1..];
         let fits = this.flags.chars().all(|flag| flags.contains(flag)) && (this.precision.is_none() || takes_precision);
-        fits.then_some(this)
+        (fits && !this.has_clashing_flags()).then_some(this)
+    }
+
+    /// Whether a flag is given twice, or two ask for different signs or different padding.
+    fn has_clashing_flags(&self) -> bool {
+        let flags = self.flags.as_bytes();
+        let repeats = (1..flags.len()).any(|place| flags[..place].contains(&flags[place]));
+        repeats || (self.has(b'+') && self.has(b' ')) || (self.has(b'-') && self.has(b'0'))
     }
 
     fn has(&self, flag: u8) -> bool {
@@ -121,6 +132,7 @@ impl<'a> Specifier<'a> {
             let expected = format!("{kind} for %{}", char::from(self.conversion));
             unexpected(heap, value, &expected).narrowed(Class::IllegalFormatConversionException)
         };
+        let big_integer = || heap.parts(value, Class::BigInteger).and(as_decimal(heap, value));
         match (self.conversion.to_ascii_lowercase(), value) {
             (b'b', _) => self.text(heap, Value::Bool(!matches!(value, Value::Null | Value::Bool(false))), out)?,
             (b's', _) | (_, Value::Null) | (b'c', Value::Char(_)) => self.text(heap, value, out)?,
@@ -128,14 +140,12 @@ impl<'a> Specifier<'a> {
             (b'c', _) => return Err(mismatch("a char")),
             (b'd' | b'o' | b'x', Value::Int(n)) => self.whole(n.into(), n.cast_unsigned().into(), out),
             (b'd' | b'o' | b'x', Value::Long(n)) => self.whole(n, n.cast_unsigned(), out),
-            (b'd', _) if let Some(n) = heap.parts(value, Class::BigInteger).and(as_decimal(heap, value)) => {
-                self.signed(n.sign().is_lt(), out, |out| n.abs().write_plain(out));
-            }
-            (b'd' | b'o' | b'x', _) => return Err(mismatch("a whole number")),
+            (b'd' | b'o' | b'x', _) => self.big(big_integer().ok_or_else(|| mismatch("a whole number"))?, out),
             (_, Value::Float(x)) => self.real(x.into(), out)?,
             (_, Value::Double(x)) => self.real(x, out)?,
             _ => {
-                let number = as_decimal(heap, value).ok_or_else(|| mismatch("a double or a BigDecimal"))?;
+                let number = as_decimal(heap, value).filter(|_| big_integer().is_none());
+                let number = number.ok_or_else(|| mismatch("a double or a BigDecimal"))?;
                 self.decimal(number.sign().is_lt(), number.abs(), out)?;
             }
         }
@@ -160,6 +170,18 @@ impl<'a> Specifier<'a> {
         }
     }
 
+    /// A `BigInteger` has no fixed width to take a complement in, so it keeps its sign in every radix.
+    fn big(&self, n: &Exact, out: &mut String) {
+        let negative = n.sign().is_lt();
+        let (radix, mark) = match self.conversion {
+            b'd' => return self.signed(negative, out, |out| n.abs().write_plain(out)),
+            b'o' => (8, "0"),
+            _ => (16, "0x"),
+        };
+        let open = [if negative { "-" } else { "" }, if self.has(b'#') { mark } else { "" }].concat();
+        self.enclosed((&open, ""), out, |out| out.push_str(&whole_part(n).magnitude().to_str_radix(radix)));
+    }
+
     /// Java rounds the digits that the double prints with, not its exact value.
     fn real(&self, x: f64, out: &mut String) -> Result<(), Fault> {
         match Exact::of_primitive(Value::Double(x.abs())) {
@@ -181,6 +203,9 @@ impl<'a> Specifier<'a> {
         let fixed = magnitude.set_scale(places, Rounding::HalfUp)?;
         self.signed(negative, out, |out| {
             fixed.write_plain(out);
+            if places == 0 && self.has(b'#') {
+                out.push('.');
+            }
             if let Some(exponent) = exponent {
                 _ = write!(out, "e{exponent:+03}");
             }

@@ -51,11 +51,13 @@ fn other_arithmetic(heap: &mut Heap, operator: Operator, left: Value, right: Val
         };
     }
     if let (Some(a), Some(b)) = (left.real(), right.real()) {
+        if either(|value| matches!(value, Value::Double(_))) {
+            return real_arithmetic(operator, a, b).map(Value::Double);
+        }
+        // A long that became a float by way of a double would be rounded twice.
+        let as_float = |value: Value, real: f64| value.whole().map_or(real, |n| (n as f32).into());
         // A double has digits enough that rounding its result again gives the float's.
-        return match either(|value| matches!(value, Value::Double(_))) {
-            true => real_arithmetic(operator, a, b).map(Value::Double),
-            false => real_arithmetic(operator, (a as f32).into(), (b as f32).into()).map(|x| Value::Float(x as f32)),
-        };
+        return real_arithmetic(operator, as_float(left, a), as_float(right, b)).map(|x| Value::Float(x as f32));
     }
     let (left, right) = (to_decimal(heap, left)?, to_decimal(heap, right)?);
     decimal_arithmetic(heap, operator, left, right)

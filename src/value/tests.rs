@@ -129,6 +129,7 @@ fn arithmetic_wraps_and_casts_saturate() {
         (Operator::Add, Value::Float(16_777_216.0), Value::Float(1.0), "1.6777216E7"),
         (Operator::Xor, Value::Bool(true), Value::Bool(true), "false"),
         (Operator::Multiply, ten, three, "30.00"),
+        (Operator::Add, Value::Long((1 << 60) + (1 << 36) + 1), Value::Float(0.0), "1.15292164E18"),
         (Operator::Divide, ten, three, "3.333333333333333333333333333333333"),
         (Operator::Add, ten, Value::Null, "null cannot be used as a number"),
     ] {

@@ -66,7 +66,7 @@ fn add_round(mut net: Builder, channel: Channel, round: u32) -> Builder {
     for (_, id, inputs, outputs, meaning) in table.into_iter().filter(|row| row.0 <= channel) {
         let sides = [with_room(inputs, outputs), with_room(outputs, inputs)];
         let [inputs, outputs] = sides.each_ref().map(|side| side.split_whitespace().collect::<Vec<_>>());
-        net = net.transition(fill(id), &inputs, &outputs).described(fill(meaning));
+        net = net.transition(fill(id), &inputs, &outputs).named(fill(meaning));
     }
     net
 }

@@ -72,8 +72,8 @@ impl Builder {
         self
     }
 
-    /// Says what the transition added last stands for. Trails show it.
-    pub fn described(mut self, name: impl Into<String>) -> Self {
+    /// Gives the transition added last a [name](Transition::name) beside its id. Trails show it.
+    pub fn named(mut self, name: impl Into<String>) -> Self {
         if let Some((transition, _)) = self.transitions.last_mut() {
             transition.name = Some(name.into());
         }

@@ -101,7 +101,7 @@ fn time_and_priority_get_a_warning_unless_they_say_nothing() {
 fn tina_declarations_add_up() {
     let text = "# A comment\r\nnet {a \\} net}\r\ntr t : {the label} p*2K {tr}?1 -> q\r\npl p (3)\r\npl q t -> t?-2\r\nnt n 1 {note}";
     let net = Net::builder("a } net").place("p", 3).place("tr", 0).place("q", 0).transition("t", &[], &["q", "q"]);
-    let net = net.described("the label").arc(ArcKind::Input, "p", "t", 2000).arc(ArcKind::Test, "tr", "t", 1);
+    let net = net.named("the label").arc(ArcKind::Input, "p", "t", 2000).arc(ArcKind::Test, "tr", "t", 1);
     assert_eq!(tina(text), net.arc(ArcKind::Inhibitor, "q", "t", 2).build().unwrap());
     for (text, message) in [
         ("tr t p*-1 -> q", "1:8: error: a weight cannot be negative"),

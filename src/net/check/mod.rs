@@ -32,6 +32,7 @@ pub struct Check<'a> {
 
 impl<'a> Check<'a> {
     /// The memory that a search may use unless it is told otherwise: 4 GiB.
+    #[doc(hidden)]
     pub const DEFAULT_MEMORY: u64 = 4 << 30;
 
     /// A check for deadlocks, with reduction.
@@ -74,7 +75,7 @@ impl<'a> Check<'a> {
         self
     }
 
-    /// Gives up a search whose markings, edges and stacks would take more bytes than this.
+    /// Gives up a search whose markings, edges and stacks would take more bytes than this. The default is 4 GiB.
     pub fn max_memory(mut self, bytes: usize) -> Self {
         self.max_memory = bytes;
         self

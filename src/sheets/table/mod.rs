@@ -39,6 +39,7 @@ pub fn rules(name: &str, bytes: &[u8], sheets: &[&str]) -> Vec<Source> {
 }
 
 /// Whether a file is a spreadsheet with a decision table in it.
+#[doc(hidden)]
 pub fn has_rules(bytes: &[u8]) -> bool {
     read(bytes, &mut Output::default()).is_ok_and(|sheets| sheets.iter().any(|sheet| first_table(sheet).is_some()))
 }

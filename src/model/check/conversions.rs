@@ -167,7 +167,7 @@ fn quoted_number(text: &str) -> Option<Literal> {
 }
 
 /// Reads ISO's form, or Drools' own `01-Mar-2026`.
-fn date(text: &str) -> Option<civil::Date> {
+pub(super) fn date(text: &str) -> Option<civil::Date> {
     civil::Date::strptime("%Y-%m-%d", text).or_else(|_| civil::Date::strptime("%d-%b-%Y", text)).ok()
 }
 

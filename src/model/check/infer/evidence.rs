@@ -9,6 +9,7 @@ use std::ops::BitOr;
 use indexmap::IndexMap;
 
 use crate::model::Reading;
+use crate::model::check::conversions::date;
 use crate::value::{Primitive, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -284,10 +285,6 @@ fn quoted(text: &str) -> Clues {
         _ if date(text).is_some() => Clues::QUOTED_DATE,
         _ => Clues::QUOTED_WORD,
     }
-}
-
-fn date(text: &str) -> Option<jiff::civil::Date> {
-    ["%Y-%m-%d", "%d-%b-%Y"].into_iter().find_map(|format| jiff::civil::Date::strptime(format, text).ok())
 }
 
 /// Fills an empty slot, and gives `otherwise` if it holds another value.

@@ -1,6 +1,6 @@
 //! Reads DRL text into a syntax tree. It knows nothing of names and types.
 //!
-//! There are four stages. [`token`] cuts the text into words and symbols. [`outline`] finds the extent of each item, and
+//! There are four stages. [`lexer`] cuts the text into words and symbols. [`outline`] finds the extent of each item, and
 //! of a rule's header, conditions and action, so that a mistake in one part costs no other. [`classify`] retags each
 //! part's tokens by their context, and the LR(1) parser of `grammar/drl.lalrpop` builds the tree through [`builder`].
 //! A part of a rule that has the shape of an earlier one gets that one's tree from [`shapes`] instead, and one
@@ -12,6 +12,7 @@ pub(crate) mod ast;
 mod brackets;
 mod builder;
 mod classify;
+mod lexer;
 pub(crate) mod literal;
 mod mistakes;
 mod outline;

@@ -5,6 +5,7 @@
 
 mod error;
 mod function;
+mod overwrite;
 mod read;
 mod registry;
 mod row;

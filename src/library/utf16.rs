@@ -1,4 +1,4 @@
-//! Java counts a string in UTF-16 units, and we hold it as UTF-8. In ASCII the two agree, which is the fast path.
+//! Java counts a string in UTF-16 units, but the heap holds it as UTF-8. In ASCII the two agree, which is the fast path.
 
 use std::ops::Range;
 

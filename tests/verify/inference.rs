@@ -201,6 +201,23 @@ fn a_mistake_in_a_file_that_stands_alone_is_an_error() {
 }
 
 #[test]
+fn a_slip_on_a_declared_type_is_a_warning_where_classes_are_missing() {
+    let warnings = |texts: &[&str]| {
+        let builder = texts.iter().fold(RuleBase::builder(), |builder, &text| builder.source(text, text));
+        builder.check().unwrap().warnings().iter().map(|warning| warning.code).collect::<Vec<_>>()
+    };
+    let model = "package shop declare Order total : int end";
+    for (rule, codes) in [
+        ("when Order( totl > 1 ) then", &["unknown-field"][..]),
+        ("when $o : Order() then $o.setTotl( 1 );", &["unknown-method"]),
+        ("when Order( total > ceiling ) then Mailer.send();", &[]),
+    ] {
+        assert_eq!(warnings(&[model, &format!("package shop import acme.Mailer rule a {rule} end")]), codes, "{rule}");
+    }
+    assert_eq!(warnings(&[model, "package shpo rule a when Order( total > 1 ) then end"]), ["namesake"]);
+}
+
+#[test]
 fn a_rule_needs_what_its_functions_and_queries_need() {
     let report = report(
         "function int twice( int n ) { return score( n ) * 2; }

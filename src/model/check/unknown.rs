@@ -126,7 +126,7 @@ impl<'s> Checker<'s> {
         self.program.schema[*id].fields.iter().map(|field| field.name.clone()).collect()
     }
 
-    fn property_names(&self, ty: &Type) -> Vec<String> {
+    pub(super) fn property_names(&self, ty: &Type) -> Vec<String> {
         match ty {
             Type::Record(_) | Type::Enum(_) => self.field_names(ty),
             _ => library::member_names(ty).into_iter().map(String::from).collect(),

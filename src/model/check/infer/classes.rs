@@ -2,7 +2,7 @@
 
 use super::super::Checker;
 use super::super::calls::Operand;
-use crate::diag::{Diagnostic, Severity, Span};
+use crate::diag::{Diagnostic, Severity, Span, nearest};
 use crate::model::Expr;
 use crate::value::Type;
 
@@ -29,20 +29,33 @@ impl<'s> Checker<'s> {
         self.unknown_method_call(target.clone(), name, operands, span)
     }
 
-    /// Whether a bare name that means nothing can only be a slip for a member of the class that a pattern matches.
+    /// Whether a bare name that means nothing must be a slip for a member of the type that a pattern matches.
     pub(in crate::model::check) fn is_slip_for_member(&self, name: &str) -> bool {
-        let matched = self.body.this.as_ref().and_then(|this| self.class_behind(&this.ty));
-        matched.is_some_and(|class| self.classes().is_complete(class))
+        let is_near = |ty: &Type| nearest(name, self.property_names(ty).iter().map(String::as_str)).is_some();
+        let is_likely = |this: &Expr| match self.class_behind(&this.ty) {
+            Some(class) => self.classes().is_complete(class),
+            None => self.is_declared_in_full(&this.ty) && is_near(&this.ty),
+        };
+        self.body.this.as_ref().is_some_and(is_likely)
             && name.starts_with(char::is_lowercase)
             && !name.contains('.')
             && self.member_owners(name).next().is_none()
     }
 
+    fn is_declared_in_full(&self, ty: &Type) -> bool {
+        let schema = &self.program.schema;
+        let is_closed = |id| schema[id].span.is_some() && self.open_node(&Type::Record(id)).is_none();
+        matches!(ty, &Type::Record(id) if schema.ancestry(id).all(is_closed))
+    }
+
     /// Follows up the error that a member is unknown. Where other classes are missing, such an error is let pass; but a
     /// class that is here in full surely lacks the member, and one that inherits from a missing class may well have it.
     pub(in crate::model::check) fn judge_unknown_member(&mut self, ty: &Type, span: Span) {
-        let Some(class) = self.class_behind(ty).filter(|_| self.infers()) else { return };
-        if !self.classes().is_complete(class) {
+        let class = self.class_behind(ty);
+        if !self.infers() || (class.is_none() && !self.is_declared_in_full(ty)) {
+            return;
+        }
+        if class.is_some_and(|class| !self.classes().is_complete(class)) {
             self.mark_open(span);
         } else if let Some(error) = self.diagnostics.last().filter(|last| last.span == span && self.is_open(span)) {
             // A name that means nothing at all is warned of anyway.

@@ -4,7 +4,7 @@ use super::super::Checker;
 use super::super::bound_types::last_part;
 use super::super::definitions::File;
 use super::evidence::{Clues, Conclusion, Node, member_label};
-use crate::diag::{Span, nearest};
+use crate::diag::{Diagnostic, Span, nearest};
 use crate::library;
 use crate::model::{Expr, ExprKind, NameKind};
 use crate::syntax::ast::{self, Infix, Item};
@@ -78,7 +78,17 @@ impl<'s> Checker<'s> {
         let plain = name.plain();
         let is_query = last_part(&plain).starts_with(char::is_lowercase);
         let qualified = self.qualify(&plain);
-        (!is_query && self.may_be_class(&plain, name.span)).then(|| self.inferred_class(&qualified, name.span))
+        if is_query || !self.may_be_class(&plain, name.span) {
+            return None;
+        }
+        let is_named_only = !self.package().imports.contains_key(&*plain) && self.package().wildcards.is_empty();
+        if is_named_only && let Some(home) = self.packages.iter().find(|package| package.types.contains_key(&*plain)) {
+            let message =
+                format!("`{plain}` is taken for a class of this package, although `{}` declares one", home.name);
+            let help = format!("if that is meant, add `import {}.{plain}` or correct the package", home.name);
+            self.diagnostics.push(Diagnostic::warning("namesake", name.span, message).with_help(help));
+        }
+        Some(self.inferred_class(&qualified, name.span))
     }
 
     /// A name as its import spells it.

@@ -47,7 +47,7 @@ pub fn decide(rules: &RuleBase, order: &Order, explain: bool) -> Result<Decision
     let mut session = rules.session();
     session.set_limits(Limits::default().firings(10_000).memory(16 << 20));
     session.set_deadline(Some(Instant::now() + Duration::from_secs(1)));
-    session.record_provenance(explain);
+    session.set_provenance(explain);
     session.insert(order)?;
     session.fire_all()?;
     Ok(Decision { discounts: session.facts_of()?, explanation: explain.then(|| explanation(&session)).transpose()? })

@@ -11,12 +11,12 @@ impl Session {
     /// stops and forgets the record. It is off at first.
     ///
     /// Recording copies each fact that is changed or matched, and keeps the last 100,000 changes.
-    pub fn record_provenance(&mut self, record: bool) {
+    pub fn set_provenance(&mut self, record: bool) {
         self.engine.keep_history(record);
     }
 
     /// Tells why a fact is here: the firings that made or changed it, those that led to them, and its logical support.
-    /// Without [`Session::record_provenance`], only the support is known.
+    /// Without [`Session::set_provenance`], only the support is known.
     ///
     /// # Errors
     /// If the fact is gone.
@@ -47,9 +47,9 @@ impl Session {
     /// Tells which rules have not fired, and which facts no rule has matched, since recording began.
     ///
     /// # Errors
-    /// Unless [`Session::record_provenance`] is on.
+    /// Unless [`Session::set_provenance`] is on.
     pub fn coverage(&self) -> Result<Coverage, RunError> {
-        let unrecorded = || RunError::Invalid("coverage needs `record_provenance(true)` before the rules fire".into());
+        let unrecorded = || RunError::Invalid("coverage needs `set_provenance(true)` before the rules fire".into());
         Ok(Coverage::new(&self.engine, self.engine.history().ok_or_else(unrecorded)?))
     }
 }

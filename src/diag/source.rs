@@ -124,7 +124,7 @@ impl Source {
     }
 
     /// The offset of the first character whose bytes were neither UTF-8 nor UTF-16.
-    #[cfg(feature = "json")]
+    #[cfg_attr(not(any(feature = "json", feature = "sbvr")), allow(dead_code, reason = "only their readers ask"))]
     pub(crate) fn damage(&self) -> Option<usize> {
         self.0.damage
     }

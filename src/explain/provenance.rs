@@ -42,7 +42,7 @@ pub struct Step {
 
 /// What was done to a fact.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", tag = "kind", content = "fields")]
 #[non_exhaustive]
 pub enum Action {
     /// It was inserted.

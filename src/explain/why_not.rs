@@ -23,7 +23,7 @@ pub struct WhyNot {
 
 /// What keeps a rule from firing.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", tag = "kind", content = "detail")]
 #[non_exhaustive]
 pub enum Reason {
     /// It is marked `enabled false`.

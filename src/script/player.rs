@@ -77,7 +77,7 @@ impl<'s> Player<'s> {
     }
 
     /// Names a fact, as `as` does in a script.
-    pub fn name(&mut self, name: &str, fact: FactHandle) {
+    pub fn set_name(&mut self, name: &str, fact: FactHandle) {
         self.names.give(Name::new(name), fact);
     }
 
@@ -179,7 +179,7 @@ impl<'s> Player<'s> {
             Verb::Insert => {
                 let handle = self.insert(subject, &command.fields)?;
                 if let Some(name) = second {
-                    self.name(&name.text()?, handle);
+                    self.set_name(&name.text()?, handle);
                 }
                 self.type_of(handle).into_iter().for_each(|ty| learn(self, Order::Insert(ty), second));
             }

@@ -93,7 +93,8 @@ fn wanted(found: Kind, spelling: &str, expects: &dyn Fn(&str) -> bool) -> (&'sta
     } else if expects("return") {
         ("a statement", "remove it, or complete the statement before it")
     } else if expects("number") {
-        let help = if found == Kind::Equals { "write `==`, `<=` or `>=`" } else { "add the missing value" };
+        let is_operator = matches!(spelling, "=" | "<" | ">");
+        let help = if is_operator { "write `==`, `!=`, `<=` or `>=`" } else { "add the missing value" };
         ("an expression", help)
     } else if after_operand && matches!(spelling, "and" | "or") {
         ("an operator", "within brackets, write `&&` for `and` and `||` for `or`")

@@ -26,7 +26,7 @@ const DAYS_TO_EPOCH: i32 = 4_371_893;
 /// The date of a [`Value::Date`]. Rules ask so often that the library's general arithmetic would show.
 pub(crate) fn date(days: i32) -> civil::Date {
     let quarters = 4 * (days.clamp(*DAYS.start(), *DAYS.end()) + DAYS_TO_EPOCH) as u32 + 3;
-    let (centuries, quarters) = (quarters / DAYS_IN_400_YEARS, quarters % DAYS_IN_400_YEARS | 3);
+    let (centuries, quarters) = (quarters / DAYS_IN_400_YEARS, (quarters % DAYS_IN_400_YEARS) | 3);
     let (years, day) = (100 * centuries + quarters / DAYS_IN_4_YEARS, quarters % DAYS_IN_4_YEARS / 4);
     let (months, day) = ((5 * day + 2) / DAYS_IN_5_MONTHS + 2, (5 * day + 2) % DAYS_IN_5_MONTHS / 5);
     civil::date((FIRST_YEAR + (years + months / 12) as i32) as i16, (months % 12 + 1) as i8, day as i8 + 1)

@@ -8,4 +8,5 @@ mod input;
 mod layers;
 mod matching;
 mod setting;
+mod slips;
 mod usage;

@@ -52,7 +52,7 @@ fn replies_join_the_json_document() {
     let text = Folder::new().verete(&format!("run rules.drl --script monday.jsonl {flags}"), 0);
     let document: Value = serde_json::from_str(&text).unwrap();
     assert_eq!(document["explain"][0]["steps"][3]["by"]["rule"], "discount");
-    assert_eq!(document["why_not"][0]["reason"]["no_match"][0]["line"], 24);
+    assert_eq!(document["why_not"][0]["reason"]["detail"][0]["line"], 24);
     assert_eq!(document["coverage"]["idle_rules"], json!(["gift", "reminder"]));
     assert_eq!(document["profile"].as_array().unwrap().iter().filter(|cost| cost["firings"] == 1).count(), 2);
 }

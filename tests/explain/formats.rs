@@ -43,7 +43,7 @@ fn bytes_that_are_not_right_are_typed_errors() {
     for (place, byte) in FORMAT_1.iter().enumerate().skip(20) {
         assert!(matches!(with(place, byte ^ 1), Err(SnapshotError::Damaged(_))), "{place}");
     }
-    assert!(matches!(with(8, 2), Err(SnapshotError::Newer { found: 2, newest: 1 })));
+    assert!(matches!(with(8, 2), Err(SnapshotError::Newer { found: 2, newest: 1, .. })));
     assert!(matches!(Snapshot::from_bytes(b"{}"), Err(SnapshotError::NotASnapshot)));
     assert!(matches!(Snapshot::from_bytes(&[FORMAT_1, b"\n"].concat()), Err(SnapshotError::Damaged(_))));
 }

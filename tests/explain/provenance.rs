@@ -8,7 +8,7 @@ use crate::{SHOP, customer, fire, load, order};
 #[test]
 fn a_fact_is_traced_to_the_application_and_to_nothing_else() {
     let mut session = load(SHOP).session();
-    session.record_provenance(true);
+    session.set_provenance(true);
     session.insert(&customer("north", 5)).unwrap();
     session.insert(&customer("south", 9)).unwrap();
     let order = session.insert(&order("north", 100)).unwrap();
@@ -54,7 +54,7 @@ fn a_long_story_is_cut_short_and_says_so() {
     let rules =
         load("declare C  n : int  end  rule up when $c : C(n < 100010) then modify($c) { setN($c.getN() + 1) } end");
     let mut session = rules.session();
-    session.record_provenance(true);
+    session.set_provenance(true);
     let counter = session.insert(&Record::new("C")).unwrap();
     session.fire(3).unwrap();
     assert!(session.explain(counter).unwrap().complete);
@@ -68,7 +68,7 @@ fn a_long_story_is_cut_short_and_says_so() {
 fn a_fact_that_holds_itself_is_shown_short() {
     let mut session =
         load("declare C  me : C  end  rule r when $c : C(me == null) then modify($c) { setMe($c) } end").session();
-    session.record_provenance(true);
+    session.set_provenance(true);
     let fact = session.insert(&Record::new("C")).unwrap();
     fire(&mut session);
     assert_eq!(session.explain(fact).unwrap().fact.to_string(), r#"C(me: C(me: C(me: "...")))"#);
@@ -82,7 +82,7 @@ fn coverage_lists_what_played_no_part() {
          rule none when A(n > 9) exists B(n == 2) then end",
     );
     let mut session = rules.session();
-    session.record_provenance(true);
+    session.set_provenance(true);
     for (ty, n) in [("A", 0), ("A", 1), ("B", 1), ("B", 2)] {
         session.insert(&Record::new(ty).with("n", n)).unwrap();
     }

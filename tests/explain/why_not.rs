@@ -12,7 +12,7 @@ query fits(int n) Lid(size == n) end\n";
 /// Boxes of sizes 1, 5 and 9, and a lid of size 4.
 fn session(rules: &str) -> Session {
     let mut session = load(&format!("{TYPES}{rules}")).session();
-    session.record_provenance(true);
+    session.set_provenance(true);
     session.set_global("limit", 8).unwrap();
     for (name, size) in [("small", 1), ("medium", 5), ("large", 9)] {
         session.insert(&Record::new("Box").with("name", name).with("size", size).with("parts", vec![size])).unwrap();

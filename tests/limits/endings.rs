@@ -34,17 +34,17 @@ const PRINTING: [(&str, i32); 17] = [
     ("net export n.net --format pnml", 0),
 ];
 
-/// Commands that write the file, or into the folder, `out`.
+/// Commands that replace a file, or write into a folder.
 const WRITING: [&str; 10] = [
-    "run r.drl --save out",
+    "run r.drl --save saved",
     "check r.drl --write-baseline out",
     "check p.sbvr --emit-smt smt",
     "graph r.drl -o out",
     "types --java A.java -o out",
-    "net check n.net --trail out",
-    "net check n.net --cover out",
+    "net check n.net --trail trails.json",
+    "net check n.net --cover trails.json",
     "net check n.net --unfold out",
-    "net sim n.net --trail out",
+    "net sim n.net --trail trails.json",
     "net export n.net --format pnml -o out",
 ];
 
@@ -56,6 +56,7 @@ fn inputs() -> TempDir {
         ("p.sbvr", "Term: age\nConcept type: Integer\nr: It is obligatory that age is at least 5."),
         ("many.sbvr", &format!("Term: age\nConcept type: Integer\n{rules}")),
         ("cases.json", r#"[{"age": 1}]"#),
+        ("none.jsonl", ""),
         ("t.csv", "RuleSet,p\nRuleTable T\nCONDITION\nP\nn\nlabel\n1"),
         ("A.java", "public class A { public int n; }"),
         ("n.net", "pl p (1)\ntr t p -> q"),
@@ -63,6 +64,7 @@ fn inputs() -> TempDir {
     ]);
     ending(&mut command(&folder, "net check n.net --trail trails.json"));
     ending(&mut command(&folder, "check r.drl --write-baseline out"));
+    ending(&mut command(&folder, "run r.drl --script none.jsonl --save saved"));
     fs::create_dir(folder.path().join("smt")).unwrap();
     folder
 }
@@ -104,7 +106,8 @@ fn a_closed_pipe_stops_endless_output_but_costs_no_file() {
 fn output_to_a_full_disk_is_an_error_and_saves_no_session() {
     let folder = inputs();
     let before = contents(folder.path());
-    for arguments in PRINTING.iter().map(|(arguments, _)| *arguments).chain(["run endless.drl", "run r.drl --save out"])
+    for arguments in
+        PRINTING.iter().map(|(arguments, _)| *arguments).chain(["run endless.drl", "run r.drl --save saved"])
     {
         let (status, errors) = ending(command(&folder, arguments).stdout(File::create("/dev/full").unwrap()));
         assert!(status == Some(3) && errors.contains("cannot write the output"), "{arguments}: {errors}");
@@ -147,9 +150,12 @@ fn a_signal_leaves_only_whole_files() {
 #[test]
 fn a_replaced_file_keeps_its_permissions_and_its_links() {
     let folder = inputs();
-    let (file, link) = (folder.path().join("out"), folder.path().join("link"));
-    fs::set_permissions(&file, Permissions::from_mode(0o600)).and_then(|()| symlink("out", &link)).unwrap();
+    let (file, link) = (folder.path().join("saved"), folder.path().join("link"));
+    fs::set_permissions(&file, Permissions::from_mode(0o600)).and_then(|()| symlink("saved", &link)).unwrap();
+    let before = fs::read(&file).unwrap();
     assert_eq!(ending(&mut command(&folder, "run r.drl --save link")).0, Some(0));
-    assert!(link.is_symlink() && fs::read(&file).unwrap().starts_with(b"\x89verete"));
+    assert!(
+        link.is_symlink() && fs::read(&file).is_ok_and(|after| after != before && after.starts_with(b"\x89verete"))
+    );
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 }

@@ -29,13 +29,14 @@ pub type Outcome = Result<Exit, Failure>;
 #[derive(Debug)]
 pub struct Failure {
     exit: Exit,
+    message: String,
     /// Ready for standard error.
     text: String,
 }
 
 impl Failure {
     pub fn new(exit: Exit, message: impl Display) -> Self {
-        Self { exit, text: format!("error: {message}\n") }
+        Self { exit, message: message.to_string(), text: format!("error: {message}\n") }
     }
 
     pub fn bad_input(message: impl Display) -> Self {
@@ -43,11 +44,16 @@ impl Failure {
     }
 
     pub fn diagnostics(exit: Exit, diagnostics: &[Diagnostic], sources: &Sources) -> Self {
-        Self { exit, text: render(diagnostics, sources) }
+        let message = diagnostics.first().map(|first| first.message.clone()).unwrap_or_default();
+        Self { exit, message, text: render(diagnostics, sources) }
     }
 
     pub fn exit(&self) -> Exit {
         self.exit
+    }
+
+    pub fn message(&self) -> &str {
+        &self.message
     }
 
     pub fn report(self) -> Exit {
@@ -122,7 +128,20 @@ const SPREADSHEETS: [&str; 7] = ["xlsx", "xls", "xlsm", "csv", "tsv", "ods", "xl
 
 /// Reads a file of DRL, or a spreadsheet of decision tables.
 pub fn read_rules(path: &Path) -> Result<Vec<Source>, Failure> {
+    ensure_rules(path)?;
     if has_extension(path, &SPREADSHEETS) { read_tables(path) } else { Ok(vec![read_source(path)?]) }
+}
+
+/// Refuses a file that is plainly meant for another command.
+fn ensure_rules(path: &Path) -> Result<(), Failure> {
+    let advice = match path {
+        _ if path.is_dir() => "a folder; name its rule files, in the order in which they should load",
+        _ if has_extension(path, &["json"]) => "JSON; give facts with `verete run --facts`",
+        _ if has_extension(path, &["jsonl"]) => "JSON Lines; give it to `verete run` with `--facts` or `--script`",
+        _ if has_extension(path, &["pnml", "net"]) => "a Petri net; see `verete net`",
+        _ => return Ok(()),
+    };
+    Err(Failure::bad_input(format_args!("{} is {advice}", path.display())))
 }
 
 pub fn read_all_rules(paths: &[PathBuf]) -> Result<Vec<Source>, Failure> {

@@ -12,7 +12,7 @@ use crate::output::print;
   verete explain
   verete explain overlap")]
 pub struct Command {
-    /// The word in brackets in a finding, such as `conflict`.
+    /// A kind of finding, such as `conflict`.
     kind: Option<Kind>,
 }
 

@@ -23,7 +23,7 @@ pub struct Command {
     /// Draw only this rule. May be given more than once.
     #[arg(long, value_name = "NAME")]
     rule: Vec<String>,
-    /// What to write. The default is SVG if the output's name ends in `.svg`, and otherwise DOT.
+    /// What to write. The default is what the output's ending names, or else DOT.
     #[arg(long, value_enum)]
     format: Option<Format>,
     #[command(flatten)]
@@ -33,6 +33,7 @@ pub struct Command {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     /// For Graphviz, of any size.
+    #[value(alias = "gv")]
     Dot,
     /// A finished picture, of up to 300 nodes.
     Svg,
@@ -46,12 +47,12 @@ impl Command {
             [] => rules.picture(),
             _ => rules.picture_of(self.rule.iter().map(String::as_str)).map_err(Failure::bad_input)?,
         };
-        let text = match self.format.or_else(|| self.output.format()) {
-            None | Some(Format::Dot) => picture.to_dot(),
-            Some(Format::Svg) => picture.to_svg().map_err(|error| {
+        let text = match self.format.map_or_else(|| self.output.format_or(Format::Dot), Ok)? {
+            Format::Dot => picture.to_dot(),
+            Format::Svg => picture.to_svg().map_err(|error| {
                 Failure::new(Exit::Stopped, format_args!("{error}; pick rules with --rule, or write DOT for Graphviz"))
             })?,
         };
-        self.output.write(&text)
+        self.output.write(&text, &self.rules)
     }
 }

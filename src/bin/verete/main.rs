@@ -12,6 +12,7 @@ mod net;
 mod output;
 mod pages;
 mod run;
+mod slips;
 mod table;
 mod types;
 mod writing;
@@ -36,7 +37,7 @@ Exit status:
   0  done
   1  a denied finding, a violated rule or a violated property
   2  bad usage or bad input
-  3  a limit was reached, or an action failed"
+  3  a limit was reached, an action failed, or the disk is full"
 )]
 struct Arguments {
     #[command(subcommand)]

@@ -3,7 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use crate::console::{self, Exit, Outcome};
+use crate::console::{self, Exit, Failure, Outcome};
+use crate::slips;
 
 /// The `--output` option.
 #[derive(clap::Args)]
@@ -15,13 +16,24 @@ pub struct Destination {
 
 impl Destination {
     /// The format that the file's ending names.
-    pub fn format<F: clap::ValueEnum>(&self) -> Option<F> {
-        F::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok()
+    pub fn format<F: clap::ValueEnum>(&self) -> Result<F, Failure> {
+        let named = || F::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
+        named().ok_or_else(|| Failure::bad_input("the output's ending names no format; use --format"))
     }
 
-    pub fn write(&self, text: &str) -> Outcome {
+    /// The same, or `default` if there is no ending.
+    pub fn format_or<F: clap::ValueEnum>(&self, default: F) -> Result<F, Failure> {
+        let has_ending = self.output.as_ref().is_some_and(|path| path.extension().is_some());
+        if has_ending { self.format() } else { Ok(default) }
+    }
+
+    /// Writes what was made from the `inputs`.
+    pub fn write(&self, text: &str, inputs: &[PathBuf]) -> Outcome {
         match &self.output {
-            Some(path) => console::write_file(path, text.as_bytes()).map(|()| Exit::Done),
+            Some(path) => {
+                slips::ensure_no_input(path, inputs)?;
+                console::write_file(path, text.as_bytes()).map(|()| Exit::Done)
+            }
             None => print(text, Exit::Done),
         }
     }

@@ -44,17 +44,17 @@ impl Command {
             return Err(Failure::bad_input("there is no Java source to read: give a folder with `--java`"));
         }
         let classes = java::read_classes(&folders)?;
-        let rules = rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
-        let types = classes.types(&rules);
+        let sources = rules.iter().map(|path| console::read_source(path)).collect::<Result<Vec<_>, _>>()?;
+        let types = classes.types(&sources);
         let is_broken = types.diagnostics().iter().any(|found| found.severity == verete::Severity::Error);
         if is_broken {
             return Err(Failure::diagnostics(Exit::BadInput, types.diagnostics(), types.sources()));
         }
         console::warn(types.diagnostics(), types.sources());
-        let text = match self.format.or_else(|| self.output.format()) {
-            None | Some(Format::Drl) => types.to_drl(),
-            Some(Format::Rust) => types.to_rust(),
+        let text = match self.format.map_or_else(|| self.output.format_or(Format::Drl), Ok)? {
+            Format::Drl => types.to_drl(),
+            Format::Rust => types.to_rust(),
         };
-        self.output.write(&text)
+        self.output.write(&text, &rules)
     }
 }

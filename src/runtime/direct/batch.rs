@@ -164,7 +164,7 @@ impl Search<'_> {
         for (verdict, &bucket) in verdicts[..rows].iter_mut().zip(&*probes) {
             let is_list = bucket >= LIST;
             let is_there = living.has_up_to(if is_list { NONE } else { bucket }, until);
-            *verdict = u8::from(is_there) << u8::from(has_checks) | u8::from(is_list) * UNSURE;
+            *verdict = (u8::from(is_there) << u8::from(has_checks)) | (u8::from(is_list) * UNSURE);
             all |= *verdict;
         }
         for row in 0..if all & UNSURE == 0 { 0 } else { rows } {

@@ -16,6 +16,7 @@ use self::drl::Inspection;
 use crate::console::{self, Exit, Failure, Outcome};
 use crate::output::print;
 use crate::run::Deny;
+use crate::slips;
 
 /// Verify DRL or SBVR rules, and report what is wrong with them.
 #[derive(clap::Args)]
@@ -94,13 +95,8 @@ impl Command {
         if self.portability {
             return self.list_needs();
         }
-        // `--write-baseline rules.drl more.drl` is an easy slip, and must not cost the rules.
-        if let Some(path) =
-            self.write_baseline.as_deref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0))
-        {
-            let refusal =
-                |_| Failure::bad_input(format_args!("{} is no baseline, so it is not replaced", path.display()));
-            read_baseline(path).map_err(refusal)?;
+        if let Some(path) = &self.write_baseline {
+            slips::ensure_replaceable(path, "baseline", |_| read_baseline(path).is_ok())?;
         }
         let mut baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
         let mut report = self.verify(&self.options())?;

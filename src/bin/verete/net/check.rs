@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{HumanBytes, HumanCount, ProgressBar};
-use verete::net::{Check, Net, Report, Stop, Trail};
+use verete::net::{Check, Net, Report, Stop};
 
 use super::{Format, NetFile, TrailFiles, summary};
 use crate::console::{self, Exit, Failure, Outcome};
@@ -98,9 +98,9 @@ impl Arguments {
 
     fn save(&self, net: &Net, report: &Report) -> Result<(), Failure> {
         if let Some(path) = &self.cover {
-            console::write_file(path, Trail::to_json(net, &report.cover).as_bytes())?;
+            super::save_trails(net, &report.cover, path)?;
         }
-        self.trails.write(net, &report.trails)
+        self.trails.write(net, &report.trails, &self.file)
     }
 }
 

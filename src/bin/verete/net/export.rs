@@ -35,8 +35,7 @@ enum Target {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let target = self.format.or_else(|| self.output.format());
-        let target = target.ok_or_else(|| Failure::bad_input("the output's ending names no format; use --format"))?;
+        let target = self.format.map_or_else(|| self.output.format(), Ok)?;
         let net = self.file.load()?;
         let text = match target {
             Target::Drl => net.to_drl(),
@@ -45,7 +44,7 @@ impl Arguments {
             Target::Dot => net.picture().to_dot(),
             Target::Svg => svg(&net.picture())?,
         };
-        self.output.write(&text)
+        self.output.write(&text, &[self.file.net])
     }
 }
 

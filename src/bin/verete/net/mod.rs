@@ -13,6 +13,7 @@ use verete::net::{Net, Notation, Rules, Trail};
 
 use crate::console::{self, Exit, Failure, Outcome};
 use crate::output::printable;
+use crate::slips;
 
 /// Check, simulate and export Petri nets.
 #[derive(clap::Args)]
@@ -101,15 +102,21 @@ struct TrailFiles {
 
 impl TrailFiles {
     /// The trail file is written even if there is no trail, so that an old one is not taken for this run's.
-    fn write(&self, net: &Net, trails: &[Trail]) -> Result<(), Failure> {
+    fn write(&self, net: &Net, trails: &[Trail], file: &NetFile) -> Result<(), Failure> {
         if let Some(path) = &self.trail {
-            console::write_file(path, Trail::to_json(net, trails).as_bytes())?;
+            save_trails(net, trails, path)?;
         }
-        self.unfold.as_deref().map_or(Ok(()), |path| draw(net, trails.first(), path))
+        self.unfold.as_deref().map_or(Ok(()), |path| draw(net, trails.first(), path, file))
     }
 }
 
-fn draw(net: &Net, trail: Option<&Trail>, path: &Path) -> Result<(), Failure> {
+fn save_trails(net: &Net, trails: &[Trail], path: &Path) -> Result<(), Failure> {
+    slips::ensure_replaceable(path, "file of trails", |bytes| Trail::read("", bytes).is_ok())?;
+    console::write_file(path, Trail::to_json(net, trails).as_bytes())
+}
+
+fn draw(net: &Net, trail: Option<&Trail>, path: &Path, file: &NetFile) -> Result<(), Failure> {
+    slips::ensure_no_input(path, std::slice::from_ref(&file.net))?;
     let Some(trail) = trail else {
         console::tell(&format!("note: there is no trail to draw, so {} was not written\n", path.display()));
         return Ok(());

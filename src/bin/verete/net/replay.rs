@@ -54,7 +54,7 @@ impl Arguments {
         }
         let exit = played.iter().map(conclude).max_by_key(|&exit| exit as u8).unwrap_or(Exit::Done);
         if let Some(path) = self.unfold.as_deref().filter(|_| exit != Exit::BadInput) {
-            super::draw(&net, trails.first(), path)?;
+            super::draw(&net, trails.first(), path, &self.file)?;
         }
         Ok(exit)
     }

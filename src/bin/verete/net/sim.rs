@@ -108,7 +108,7 @@ impl Arguments {
             _ => if run.deadlock { Trail::DEADLOCK } else { "simulation" }.to_owned(),
         };
         run.trails.push(trail);
-        self.trails.write(&net, &run.trails)?;
+        self.trails.write(&net, &run.trails, &self.file)?;
         self.conclude(&run)
     }
 

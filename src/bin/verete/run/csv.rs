@@ -23,7 +23,8 @@ pub fn write(
     facts.retain(|fact| selected.is_none_or(|name| name == fact.type_name()));
     if let Some(name) = selected.filter(|_| facts.is_empty()) {
         crate::console::tell(&format!(
-            "warning: there is no fact of type `{name}`, and no query of that name was asked\n"
+            "warning: there is no fact of type `{name}`, and no query of that name was asked{}\n",
+            super::short_name_hint(name)
         ));
         return Ok(());
     }

@@ -1,5 +1,6 @@
 //! The files of facts that a run starts from, and the flags that say how they are written.
 
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use verete::Session;
@@ -77,11 +78,19 @@ impl Reading {
     pub fn insert(&self, argument: &Path, session: &mut Session) -> Result<(), (ScriptError, PathBuf)> {
         let typed = argument.to_str().and_then(|text| text.split_once('=')).filter(|_| !argument.exists());
         let path = typed.map_or(argument, |(_, path)| Path::new(path));
-        let bytes = std::fs::read(path).map_err(|error| (error.into(), path.into()))?;
-        let name = path.display().to_string();
+        let (name, bytes) = read(path).map_err(|error| (error.into(), path.into()))?;
         let file = typed.into_iter().fold(FactFile::new(&name, &bytes), |file, (type_name, _)| file.of_type(type_name));
         let remarks = file.insert_into(session, &self.conventions()).map_err(|error| (error, path.into()))?;
         console::warn(remarks.diagnostics(), remarks.sources());
         Ok(())
     }
+}
+
+/// What messages call a file, and its bytes.
+fn read(path: &Path) -> io::Result<(String, Vec<u8>)> {
+    if path != Path::new("-") {
+        return Ok((path.display().to_string(), std::fs::read(path)?));
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).map(|_| ("standard input".into(), bytes))
 }

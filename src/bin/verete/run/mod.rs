@@ -34,7 +34,7 @@ pub struct Command {
     pub rules: Vec<PathBuf>,
     #[command(flatten)]
     pub java: crate::java::JavaSource,
-    /// A JSON, CSV or Excel file of facts to insert first, or of a policy's cases. May be given more than once.
+    /// A JSON, CSV or Excel file of facts to insert first, or of a policy's cases. May be given more than once. Facts may come from standard input, as `-`.
     #[arg(long, value_name = "[TYPE=]FILE")]
     pub facts: Vec<PathBuf>,
     /// Commands to play after that, as JSON Lines; `-` is standard input. Without it, all rules fire.
@@ -151,7 +151,7 @@ impl Command {
         let inserted = self.facts.iter().try_for_each(|file| self.reading.insert(file, &mut session));
         let inserted = inserted.map_err(|(error, path)| failure(error, &path, &rules));
         let mut player = Player::new(&mut session);
-        names.into_iter().for_each(|(name, fact)| player.name(&name, fact));
+        names.into_iter().for_each(|(name, fact)| player.set_name(&name, fact));
         let played = inserted.and_then(|()| self.play(&mut player, &rules));
         player.warnings().iter().for_each(|remarks| console::warn(remarks.diagnostics(), remarks.sources()));
         let answers = player.answers().to_vec();
@@ -161,8 +161,11 @@ impl Command {
             Ok(replies) => (replies, played.and_then(|()| self.saving.close(&rules, &mut session, &names))),
             Err(failure) => (questions::Replies::default(), played.and(Err(failure))),
         };
-        if played.is_err() {
-            transcript.abridge();
+        let is_idle = session.firings() == 0 && answers.is_empty() && !self.saving.any();
+        if let Err(failure) = &played {
+            transcript.stop(failure);
+        } else if is_idle && self.script.is_some() && self.format == Format::Text {
+            console::tell("note: with a script, rules fire only at a line such as {\"fire\": \"all\"}\n");
         }
         // A run that the rules stopped still shows how far it got.
         let shown = match &played {
@@ -198,6 +201,10 @@ impl Command {
         }
         .map_err(|error| failure(error, path, rules))
     }
+}
+
+fn short_name_hint(name: &str) -> &'static str {
+    if name.contains('.') { "; name a type without its package" } else { "" }
 }
 
 fn failure(error: ScriptError, path: &Path, rules: &RuleBase) -> Failure {

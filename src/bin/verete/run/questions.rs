@@ -8,7 +8,7 @@ use serde_json::json;
 use verete::explain::{Coverage, Explanation, Profile, WhyNot};
 use verete::{FactHandle, RuleBase, RunError, Session};
 
-use super::{Names, stopped};
+use super::{Names, short_name_hint, stopped};
 use crate::console::{self, Failure};
 
 #[derive(clap::Args)]
@@ -51,7 +51,7 @@ impl Questions {
     }
 
     pub fn prepare(&self, session: &mut Session) {
-        session.record_provenance(self.need_provenance());
+        session.set_provenance(self.need_provenance());
         session.set_profiling(self.profile);
     }
 
@@ -81,7 +81,10 @@ fn subjects(session: &Session, names: &Names, subject: &str) -> Vec<FactHandle> 
         None => session.facts().filter(|(_, fact)| fact.type_name() == subject).map(|(fact, _)| fact).collect(),
     };
     match facts.len() {
-        0 => console::tell(&format!("warning: at the end, no fact has the name or the type {subject:?}\n")),
+        0 => console::tell(&format!(
+            "warning: at the end, no fact has the name or the type {subject:?}{}\n",
+            short_name_hint(subject)
+        )),
         1..=MOST_FACTS => {}
         all => console::tell(&format!(
             "warning: of {all} facts of type {subject:?}, the first {MOST_FACTS} are explained\n"

@@ -7,6 +7,7 @@ use verete::{Limits, RuleBase, Session, Snapshot, SnapshotError};
 
 use super::{Names, stopped};
 use crate::console::{self, Exit, Failure};
+use crate::slips;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Snapshots")]
@@ -30,6 +31,10 @@ impl Saving {
 
     /// The session to start from, and the names of its facts.
     pub fn open(&self, rules: &RuleBase, limits: Limits) -> Result<(Session, Names), Failure> {
+        if let Some(path) = &self.save {
+            let is_one = |bytes: &[u8]| !matches!(Snapshot::from_bytes(bytes), Err(SnapshotError::NotASnapshot));
+            slips::ensure_replaceable(path, "snapshot", is_one)?;
+        }
         let Some(path) = &self.restore else {
             let mut session = rules.session();
             session.set_limits(limits);
@@ -62,7 +67,7 @@ impl Saving {
         })?;
         for (name, &fact) in names {
             if let Ok(number) = session.fact_number(fact) {
-                snapshot.label(name, number);
+                snapshot.add_label(name, number);
             }
         }
         Ok(Some(snapshot.to_bytes()))

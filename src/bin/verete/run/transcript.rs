@@ -38,7 +38,8 @@ impl Gathered {
 pub struct Transcript {
     format: Format,
     gathered: Arc<Mutex<Gathered>>,
-    most_facts: usize,
+    /// What stopped the run.
+    error: Option<String>,
 }
 
 impl Transcript {
@@ -46,7 +47,7 @@ impl Transcript {
     pub fn attach(session: &mut Session, format: Format, trace: bool, is_saved: bool) -> Self {
         /// Output is written in pieces of this size, unless it has to keep its place among the trace's lines.
         const PIECE: usize = 1 << 13;
-        let transcript = Self { format, gathered: Arc::default(), most_facts: usize::MAX };
+        let transcript = Self { format, gathered: Arc::default(), error: None };
         if format != Format::Count {
             let transcript = transcript.clone();
             session.print_to(move |text| {
@@ -75,9 +76,13 @@ impl Transcript {
         transcript
     }
 
+    pub fn stop(&mut self, failure: &Failure) {
+        self.error = Some(failure.message().to_owned());
+    }
+
     /// A runaway rule leaves millions of facts, which nobody waits for.
-    pub fn abridge(&mut self) {
-        self.most_facts = 100_000;
+    fn most_facts(&self) -> usize {
+        if self.error.is_some() { 100_000 } else { usize::MAX }
     }
 
     fn gathered(&self) -> MutexGuard<'_, Gathered> {
@@ -98,7 +103,7 @@ impl Transcript {
             Format::Json => self.write_json(&mut out, rules, session, answers, replies)?,
             Format::Csv => {
                 self.gathered().flush(self.format)?;
-                super::csv::write(&mut out, records(session, self.most_facts)?, answers, selected)?;
+                super::csv::write(&mut out, records(session, self.most_facts())?, answers, selected)?;
             }
             Format::Text => self.write_text(&mut out, session, answers)?,
         }
@@ -129,6 +134,8 @@ impl Transcript {
             output: Vec<&'a str>,
             facts: Vec<Record>,
             queries: Vec<Answer<'a>>,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            error: Option<&'a str>,
             #[serde(flatten)]
             replies: &'a Replies,
         }
@@ -136,8 +143,9 @@ impl Transcript {
         let document = Document {
             fired: gathered.fired.iter().map(|&rule| names[rule]).collect(),
             output: gathered.output.lines().collect(),
-            facts: records(session, self.most_facts)?,
+            facts: records(session, self.most_facts())?,
             queries: answers.iter().map(|(name, rows)| Answer { name, rows }).collect(),
+            error: self.error.as_deref(),
             replies,
         };
         serde_json::to_writer(&mut *out, &document).map_err(io::Error::from)?;

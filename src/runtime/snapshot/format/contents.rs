@@ -105,7 +105,7 @@ impl Snapshot {
 
     /// Stores a name for a fact, given by its [number](crate::Session::fact_number), instead of any earlier one of
     /// that name. The engine makes no use of it.
-    pub fn label(&mut self, name: impl Into<String>, fact_number: u64) {
+    pub fn add_label(&mut self, name: impl Into<String>, fact_number: u64) {
         self.labels.insert(name.into(), fact_number);
     }
 

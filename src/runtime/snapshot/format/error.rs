@@ -12,6 +12,7 @@ pub enum SnapshotError {
     NotASnapshot,
     /// A later release wrote the bytes.
     #[error("the snapshot has format {found}, and this release reads formats up to {newest}")]
+    #[non_exhaustive]
     Newer {
         /// The snapshot's format.
         found: u32,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use bigdecimal::{BigDecimal, RoundingMode};
 use smallvec::SmallVec;
 
+use super::collected::Collected;
 use super::greatest::Greatest;
 use super::{Row, RowId};
 use crate::library::Journal;
@@ -42,7 +43,7 @@ enum Total {
         is_long: bool,
     },
     Collect {
-        values: BTreeMap<u64, Value>,
+        values: Collected,
         distinct: bool,
     },
     Journal {
@@ -104,8 +105,8 @@ impl Group {
         for (total, &value) in self.totals.iter_mut().zip(&row.values) {
             match total {
                 Total::Count(count) => *count += sign,
-                Total::Collect { values, .. } if adding => _ = values.insert(row.order, value),
-                Total::Collect { values, .. } => _ = values.remove(&row.order),
+                Total::Collect { values, .. } if adding => values.add(row.order, value),
+                Total::Collect { values, .. } => values.withdraw(row.order),
                 Total::Journal { news, .. } => news[usize::from(adding)].push(value),
                 _ if value == Value::Null => {}
                 Total::Sum { sum, terms, .. } => {
@@ -156,8 +157,8 @@ impl Group {
                     *journal
                 }
                 Total::Collect { values, distinct } => {
-                    copied += values.len() as u64;
-                    let items = values.values().copied().collect();
+                    let items = values.values().to_vec();
+                    copied += items.len() as u64;
                     if *distinct { value::new_set(heap, items) } else { value::new_list(heap, items) }
                 }
             });
@@ -190,7 +191,7 @@ impl Total {
             }
             AggregateKind::Journal => Self::Journal { journal: Value::Null, news: Default::default() },
             AggregateKind::CollectList | AggregateKind::CollectSet | AggregateKind::Pull => {
-                Self::Collect { values: BTreeMap::new(), distinct: kind == AggregateKind::CollectSet }
+                Self::Collect { values: Collected::default(), distinct: kind == AggregateKind::CollectSet }
             }
         }
     }

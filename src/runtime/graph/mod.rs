@@ -7,6 +7,7 @@
 mod accumulator;
 mod agenda;
 mod buckets;
+mod collected;
 mod greatest;
 mod memory;
 mod ordered;

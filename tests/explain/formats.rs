@@ -49,6 +49,23 @@ fn bytes_that_are_not_right_are_typed_errors() {
 }
 
 #[test]
+fn a_decimal_that_no_session_can_hold_is_damage() {
+    let [mut bytes, other] = [99_999, 99_998].map(|scale| {
+        let action = format!("insert(new P(java.math.BigDecimal.ONE.movePointLeft({scale})));");
+        let mut session =
+            load(&format!("declare P d : java.math.BigDecimal end rule r when then {action} end")).session();
+        fire(&mut session);
+        session.snapshot().unwrap().to_bytes()
+    });
+    assert!(Snapshot::from_bytes(&bytes).is_ok());
+    let scale = bytes.iter().zip(&other).position(|(ours, theirs)| ours != theirs).unwrap();
+    bytes[scale + 2] = 0x7f;
+    bytes.truncate(bytes.len() - 4);
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    assert!(matches!(Snapshot::from_bytes(&bytes), Err(SnapshotError::Damaged(_))));
+}
+
+#[test]
 fn damage_that_the_checksum_misses_causes_no_panic() {
     let (rules, end) = (load(RULES), FORMAT_1.len() - 4);
     let (mut random, mut outcomes) = (fastrand::Rng::with_seed(1), [0; 2]);

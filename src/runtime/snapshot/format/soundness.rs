@@ -5,6 +5,7 @@ use super::objects::{Item, Kind, Node, Objects, parts_of};
 use super::wire::Flaw;
 use super::{SavedFact, Snapshot};
 use crate::value::Class;
+use crate::value::decimals::MOST_DIGITS;
 
 fn ensure(holds: bool, flaw: Flaw) -> Result<(), Flaw> {
     if holds { Ok(()) } else { Err(flaw) }
@@ -56,7 +57,9 @@ impl Objects {
             || matches!(items.first().and_then(|&map| self.kind(map)), Some(Kind::Hashed(..) | Kind::Sorted(..)));
         match *kind {
             Kind::Record(ty) => self.types.get(ty).is_some_and(|ty| ty.members.len() == items.len()),
-            Kind::Decimal(_, scale) => i32::try_from(scale).is_ok() && items.is_empty(),
+            Kind::Decimal(ref bytes, scale) => {
+                scale.unsigned_abs().max(bytes.len() as u64) <= 4 * MOST_DIGITS && items.is_empty()
+            }
             Kind::Builder(_) => items.is_empty(),
             Kind::Array => true,
             Kind::Sequence(class, _) => class.extends(Class::Collection),

@@ -56,15 +56,6 @@ impl<I: Id, T> Arena<I, T> {
         }
     }
 
-    /// A freed item as it was left, or else a blank one. Filling a large item in place is quicker than moving it there.
-    #[inline(always)]
-    pub(super) fn recycle(&mut self, blank: impl FnOnce() -> T) -> I {
-        self.free.pop().unwrap_or_else(|| {
-            self.items.push(blank());
-            I::at(self.items.len() - 1)
-        })
-    }
-
     #[inline(always)]
     pub(super) fn free(&mut self, id: I) {
         self.free.push(id);

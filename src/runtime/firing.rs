@@ -176,11 +176,9 @@ impl State {
             history.acting = None;
         }
         if rule.logical {
-            let mut supported = std::mem::take(&mut self.supported);
+            let supported = std::mem::take(&mut self.supported);
             match chosen {
-                Match::First(state) => {
-                    self.direct.support(&mut self.graph, state, plan.fact_slots.len(), &mut supported)
-                }
+                Match::First(state) => self.direct.support(&mut self.graph, state, plan.fact_slots.len(), supported),
                 Match::Tuple(tuple) => self.replace_support(tuple, supported),
             }
         }

@@ -49,7 +49,7 @@ impl State {
             *fired += 1;
             let acted = self.act(network, plan, rule);
             if rule.logical {
-                self.direct.support(&mut self.graph, state, runner.plan.facts, &mut self.supported);
+                self.direct.support(&mut self.graph, state, runner.plan.facts, std::mem::take(&mut self.supported));
             }
             self.direct.dismiss_first(state, runner.plan);
             if let Err(fault) = acted {

@@ -19,35 +19,21 @@ pub(super) struct Support {
     is_doubtful: bool,
 }
 
-impl Support {
-    /// A freed one is as empty as this.
-    fn blank(branch: BranchRef) -> Self {
-        Self { branch, versions: SmallVec::new(), facts: Supported::new(), is_doubtful: false }
-    }
-}
-
 impl Direct {
-    /// Moves to the match that has just fired the facts that it has supported, in place of any from an earlier firing.
+    /// Gives the match that has just fired the facts that it has supported, in place of any from an earlier firing.
     #[inline(always)]
-    pub(in crate::runtime) fn support(
-        &mut self,
-        graph: &mut Graph,
-        branch: BranchRef,
-        width: usize,
-        facts: &mut Supported,
-    ) {
+    pub(in crate::runtime) fn support(&mut self, graph: &mut Graph, branch: BranchRef, width: usize, facts: Supported) {
         let (renewed, frame) = (&mut self.branches[branch.0 as usize].renewed, &self.frame);
         if let Some(former) = if renewed.is_empty() { None } else { renewed.remove(&frame_of(&frame[..width])) } {
-            graph.unsupported.extend(std::mem::replace(&mut self.supports[former].facts, std::mem::take(facts)));
+            graph.unsupported.extend(std::mem::replace(&mut self.supports[former].facts, facts));
         } else if !facts.is_empty() {
-            let id = self.supports.recycle(|| Support::blank(branch));
-            let support = &mut self.supports[id];
-            (support.branch, support.is_doubtful) = (branch, false);
-            facts.iter().for_each(|&fact| support.facts.push(fact));
-            facts.clear();
-            for (place, &version) in frame[..width].iter().enumerate() {
-                support.versions.push(version);
-                self.versions.tie(version, Holder::support(id, place));
+            let versions = match width {
+                ..=FEW => SmallVec::from_buf_and_len(std::array::from_fn(|place| frame[place]), width),
+                _ => frame[..width].into(),
+            };
+            let support = self.supports.add(Support { branch, versions, facts, is_doubtful: false });
+            for (place, &id) in frame[..width].iter().enumerate() {
+                self.versions.tie(id, Holder::support(support, place));
             }
             self.tidiness += Self::BIRTH;
         }

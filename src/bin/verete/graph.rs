@@ -47,7 +47,7 @@ impl Command {
             [] => rules.picture(),
             _ => rules.picture_of(self.rule.iter().map(String::as_str)).map_err(Failure::bad_input)?,
         };
-        let text = match self.format.map_or_else(|| self.output.format_or(Format::Dot), Ok)? {
+        let text = match self.output.format(self.format, Some(Format::Dot))? {
             Format::Dot => picture.to_dot(),
             Format::Svg => picture.to_svg().map_err(|error| {
                 Failure::new(Exit::Stopped, format_args!("{error}; pick rules with --rule, or write DOT for Graphviz"))

@@ -15,16 +15,11 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// The format that the file's ending names.
-    pub fn format<F: clap::ValueEnum>(&self) -> Result<F, Failure> {
-        let named = || F::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        named().ok_or_else(|| Failure::bad_input("the output's ending names no format; use --format"))
-    }
-
-    /// The same, or `default` if there is no ending.
-    pub fn format_or<F: clap::ValueEnum>(&self, default: F) -> Result<F, Failure> {
-        let has_ending = self.output.as_ref().is_some_and(|path| path.extension().is_some());
-        if has_ending { self.format() } else { Ok(default) }
+    /// The format that was `chosen`, or else the one that the file's ending names. Without an ending it is the `default`.
+    pub fn format<F: clap::ValueEnum>(&self, chosen: Option<F>, default: Option<F>) -> Result<F, Failure> {
+        let ending = self.output.as_ref().and_then(|path| path.extension());
+        let implied = ending.map_or(default, |ending| F::from_str(ending.to_str()?, true).ok());
+        chosen.or(implied).ok_or_else(|| Failure::bad_input("the output's ending names no format; use --format"))
     }
 
     /// Writes what was made from the `inputs`.

@@ -51,7 +51,7 @@ impl Command {
             return Err(Failure::diagnostics(Exit::BadInput, types.diagnostics(), types.sources()));
         }
         console::warn(types.diagnostics(), types.sources());
-        let text = match self.format.map_or_else(|| self.output.format_or(Format::Drl), Ok)? {
+        let text = match self.output.format(self.format, Some(Format::Drl))? {
             Format::Drl => types.to_drl(),
             Format::Rust => types.to_rust(),
         };

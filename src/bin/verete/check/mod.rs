@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use verete::house::HouseRules;
 use verete::report::{self, Baseline, Colour};
 use verete::verify::{Kind, Options, OutsideSolver, Report};
-use verete::{Severity, sbvr};
+use verete::{Severity, Source, sbvr};
 
 use self::bases::Bases;
 use self::drl::Inspection;
@@ -96,7 +96,8 @@ impl Command {
             return self.list_needs();
         }
         if let Some(path) = &self.write_baseline {
-            slips::ensure_replaceable(path, "baseline", |_| read_baseline(path).is_ok())?;
+            let is_one = |bytes: &[u8]| Source::from_bytes("", bytes).text().parse::<Baseline>().is_ok();
+            slips::ensure_replaceable(path, "baseline", is_one)?;
         }
         let mut baseline = self.baseline.as_deref().map(read_baseline).transpose()?;
         let mut report = self.verify(&self.options())?;

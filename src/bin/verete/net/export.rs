@@ -35,7 +35,7 @@ enum Target {
 
 impl Arguments {
     pub fn run(self) -> Outcome {
-        let target = self.format.map_or_else(|| self.output.format(), Ok)?;
+        let target = self.output.format(self.format, None)?;
         let net = self.file.load()?;
         let text = match target {
             Target::Drl => net.to_drl(),

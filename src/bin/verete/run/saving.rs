@@ -32,7 +32,10 @@ impl Saving {
     /// The session to start from, and the names of its facts.
     pub fn open(&self, rules: &RuleBase, limits: Limits) -> Result<(Session, Names), Failure> {
         if let Some(path) = &self.save {
-            let is_one = |bytes: &[u8]| !matches!(Snapshot::from_bytes(bytes), Err(SnapshotError::NotASnapshot));
+            // The header tells, so a large snapshot need not be decoded.
+            let is_one = |bytes: &[u8]| {
+                !matches!(Snapshot::from_bytes(&bytes[..bytes.len().min(64)]), Err(SnapshotError::NotASnapshot))
+            };
             slips::ensure_replaceable(path, "snapshot", is_one)?;
         }
         let Some(path) = &self.restore else {
